@@ -1,0 +1,98 @@
+#pragma once
+
+// `map`, `map_with_limit` and `run_with_limit`: a feed whose results are gathered in input order.
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <weir/detail/feed.hpp>
+#include <weir/detail/launch.hpp>
+#include <weir/detail/range_source.hpp>
+#include <weir/options.hpp>
+
+namespace weir::detail::inline WEIR_ABI {
+
+class crew_lease;
+
+/// Where a batch runs: on `queue` or, if that is null, on a queue of its own with this limit.
+struct batch_plan {
+  std::shared_ptr<engine> queue;
+  map_options options{};
+  std::int64_t limit = 0;
+};
+
+class batch : public operation, protected feed {
+ public:
+  ~batch() override;
+
+ protected:
+  batch(batch_plan plan, std::unique_ptr<source> inputs);
+
+  /// Destroys the range and the function, and counts the inputs that were never taken.
+  std::size_t close_input() noexcept;
+
+ private:
+  void prepare(const asio::any_io_executor& of_caller) override;
+  void begin() noexcept override;
+  void cancel() noexcept override;
+  [[nodiscard]] dependency depends_on() const noexcept override { return {live_.back()}; }
+  void on_result(item& settled) override;
+  void on_progress() override;
+
+  bool fails_fast_;
+  std::int64_t own_limit_;
+  std::shared_ptr<crew_lease> own_threads_;
+};
+
+/// An item that moves its result into the batch when it ends.
+template <class T>
+class batch_item : public item {
+ public:
+  result<T>* destination = nullptr;
+};
+
+template <class T>
+class batch_of final : public batch {
+ public:
+  batch_of(batch_plan plan, std::unique_ptr<source> inputs) : batch(std::move(plan), std::move(inputs)) {
+    pages_.emplace_back().reserve(shape_.size.value_or(first_page_size));
+  }
+
+  std::vector<result<T>> take() {
+    const std::size_t untaken = close_input();
+    std::vector<result<T>> results = std::move(pages_.front());
+    if (pages_.size() > 1 || untaken > 0) results.reserve(taken_ + untaken);
+    for (std::size_t page = 1; page < pages_.size(); ++page) {
+      for (result<T>& each : pages_[page]) results.push_back(std::move(each));
+    }
+    for (std::size_t i = 0; i < untaken; ++i) results.emplace_back(access::make<failure>(cause_of(*refusal_)));
+    return results;
+  }
+
+ private:
+  static constexpr std::size_t first_page_size = 64;
+
+  void on_taken(item& loaded) override {
+    if (pages_.back().size() == pages_.back().capacity()) pages_.emplace_back().reserve(taken_ + 1);
+    static_cast<batch_item<T>&>(loaded).destination = &pages_.back().emplace_back(placeholder_);
+  }
+
+  // A page never grows, because running items point into it. A range that knows its size needs only one.
+  std::vector<std::vector<result<T>>> pages_;
+  failure placeholder_ = access::make<failure>(nullptr);
+};
+
+template <class Inputs, class Fn, class Token>
+auto launch_batch(batch_plan plan, Inputs&& inputs, Fn&& fn, Token&& token) {
+  guard_against_gcc12<Fn, Token>();
+  using value = typename item_traits<Inputs, Fn>::value;
+  auto source = detail::make_source<batch_item<value>>(std::forward<Inputs>(inputs), std::forward<Fn>(fn));
+  return detail::launch(std::make_shared<batch_of<value>>(std::move(plan), std::move(source)),
+                        std::forward<Token>(token));
+}
+
+}  // namespace weir::detail::inline WEIR_ABI

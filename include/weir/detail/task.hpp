@@ -1,0 +1,132 @@
+#pragma once
+
+// A task, with its type erased: one allocation holds its place in the scheduler, its callable and its result.
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <type_traits>
+#include <utility>
+
+#include <weir/detail/asio.hpp>
+#include <weir/detail/entry.hpp>
+#include <weir/result.hpp>
+
+namespace weir::detail::inline WEIR_ABI {
+
+class engine;
+class task;
+struct runner;
+struct worker;
+
+/// A coroutine that runs one task after another, for as long as they have its type of result.
+using driver = asio::awaitable<void> (*)(std::shared_ptr<worker>);
+
+/// Hears of a task's progress, under the engine's lock. So it must run no user code.
+class watcher {
+ public:
+  virtual void on_admitted(task& /*left_the_lobby*/) {}
+  virtual void on_begun(task& /*about_to_be_called*/) {}
+  virtual void on_settled(task& settled) = 0;
+
+ protected:
+  ~watcher() = default;
+};
+
+class task : public entry {
+ public:
+  virtual ~task() = default;
+
+  /// Null for a plain task.
+  [[nodiscard]] virtual driver coroutine_driver() const noexcept { return nullptr; }
+
+  /// Calls a plain task and stores what it returns.
+  virtual void call(const std::stop_token& /*stop*/) {}
+
+  /// Follows the last attempt, outside the lock: destroys the callable.
+  virtual void wrap_up() noexcept {}
+
+  // The small members come first, to fill the end of `entry`.
+  std::atomic<std::uint8_t> references{1};
+  std::atomic<bool> settled{false};
+  bool wants_stop_token : 1 = false;
+  bool is_permit : 1 = false;
+  bool : 0;  // The next two change while others read the last two.
+  bool has_callable : 1 = false;
+  bool was_read : 1 = false;
+
+  /// Keeps the engine alive. Null for the items of a feed, which owns them.
+  engine* owner = nullptr;
+  /// Written by whoever runs or ends the task, and readable by all once it has settled.
+  cause_ptr failed;
+  /// Zero for the queue's own.
+  ticks timeout{};
+
+  // Guarded by the engine's lock.
+  watcher* watched_by = nullptr;
+  runner* run_by = nullptr;
+};
+
+/// Reports the task's failure if nobody read it, and deletes the task.
+void dispose(task* unreferenced) noexcept;
+
+struct release_task {
+  void operator()(task* released) const noexcept {
+    const bool is_sole = released->references.load(std::memory_order_acquire) == 1;
+    if (is_sole || released->references.fetch_sub(1, std::memory_order_acq_rel) == 1) dispose(released);
+  }
+};
+
+/// One counted reference.
+using task_ref = std::unique_ptr<task, release_task>;
+
+inline task_ref share(task& shared) noexcept {
+  shared.references.fetch_add(1, std::memory_order_relaxed);
+  return task_ref{&shared};
+}
+
+/// Asks a task to stop, or settles it as cancelled if it has not been called.
+void cancel(task& unwanted) noexcept;
+
+/// Adds room for a value to `Base`, which is `task` or derives from it.
+template <class T, class Base = task>
+class valued : public Base {
+ public:
+  template <class Returned>
+  void store(Returned&& returned) {
+    using type = std::remove_cvref_t<Returned>;
+    if constexpr (std::is_same_v<type, failure>) {
+      this->failed = access::cause_in(returned);
+    } else if constexpr (!std::is_same_v<type, result<T>>) {
+      value_.emplace(std::forward<Returned>(returned));
+    } else if (!returned.has_value()) {
+      this->failed = access::cause_in(returned.error());
+    } else if constexpr (!std::is_void_v<T>) {
+      value_.emplace(*std::forward<Returned>(returned));
+    }
+  }
+
+  /// Moves the result out.
+  result<T> read() noexcept {
+    this->was_read = true;
+    if (this->failed) return access::make<failure>(this->failed);
+    if constexpr (std::is_void_v<T>) {
+      return {};
+    } else {
+      try {
+        return result<T>(*std::move(value_));
+      } catch (...) {
+        return access::make<failure>(cause_of_current_exception());
+      }
+    }
+  }
+
+  void discard_value() noexcept { value_.reset(); }
+
+ private:
+  std::optional<std::conditional_t<std::is_void_v<T>, bool, T>> value_;
+};
+
+}  // namespace weir::detail::inline WEIR_ABI

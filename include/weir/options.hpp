@@ -1,0 +1,93 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <weir/detail/units.hpp>
+#include <weir/failure.hpp>
+
+// These are aggregates for designated initialisers: their order is API, and new fields go last.
+// Counts take any integer type, and durations any std::chrono type.
+
+namespace weir {
+
+/// At most `calls` calls in any stretch of time as long as `window`.
+struct rate {
+  detail::integer calls = 0;
+  detail::duration window{};
+};
+
+/// When and how soon a failed task is called again.
+struct retry {
+  /// Attempts after the first.
+  detail::integer retries = 0;
+  /// The wait before the first retry.
+  detail::duration delay = std::chrono::seconds{1};
+  /// Each wait is this many times the one before.
+  double factor = 2;
+  detail::duration max_delay = std::chrono::seconds{60};
+  /// Each wait is shortened by a random share of itself, up to this.
+  double jitter = 0.25;
+  /// If set, only failures that it accepts are retried.
+  std::function<bool(const failure&)> when{};
+};
+
+/// How the queue answers a task that returns `throttled(...)`.
+struct throttle {
+  /// A task refused this many times reads `errc::throttled`.
+  detail::integer max_attempts = 20;
+  /// The pause when the other side states none.
+  detail::duration default_pause = std::chrono::seconds{1};
+  /// A request for a longer pause fails the task and pauses nothing.
+  detail::duration max_pause = std::chrono::hours{1};
+  /// Whether to find the other side's limit and keep below it.
+  bool adaptive = true;
+};
+
+struct queue_options {
+  /// The most weight that runs at once.
+  detail::integer limit = 2;
+  /// The most tasks that wait. Retries may exceed it.
+  detail::integer max_pending = detail::integer::max;
+  /// All of these hold at once.
+  std::vector<rate> rates{};
+  /// The most weight that runs at once under one key.
+  detail::integer per_key_limit = detail::integer::max;
+  std::vector<rate> per_key_rates{};
+  /// For each attempt, from its call.
+  std::optional<detail::duration> timeout{};
+  weir::retry retry{};
+  weir::throttle throttle{};
+  /// Whether the queue begins paused.
+  bool paused = false;
+  /// Gets each failure that nobody read, other than a cancellation. By default, prints one line.
+  std::function<void(const failure&)> on_unobserved_failure{};
+};
+
+struct task_options {
+  /// Higher goes first.
+  int priority = 0;
+  /// The share of the limit that the task takes.
+  detail::integer weight = 1;
+  /// Tasks with equal keys share the per-key limit, rates and throttle pauses. The call copies it.
+  std::string_view key{};
+  /// Replaces the queue's timeout.
+  std::optional<detail::duration> timeout{};
+};
+
+struct map_options {
+  /// Whether the first failure cancels the rest.
+  bool fail_fast = false;
+};
+
+struct stream_options {
+  /// Whether results come in input order, not as they finish.
+  bool ordered = false;
+  /// The most items taken from the input but not yet read. By default, twice the limit.
+  std::optional<detail::integer> window{};
+};
+
+}  // namespace weir

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weir {
+
+/// What keeps the next waiting task from starting.
+enum class hold {
+  nothing,   ///< No task waits.
+  paused,    ///< `pause()`.
+  limit,     ///< The limit.
+  rate,      ///< One of `rates`.
+  throttle,  ///< A throttle's pause, or the pace learnt from it.
+  key,       ///< Its key's limit, rates or throttle.
+  backoff,   ///< The wait before its retry.
+};
+
+/// A queue at one moment. Each settled task is in exactly one of the five totals by outcome.
+struct queue_stats {
+  std::size_t limit = 0;
+  std::size_t running = 0;
+  std::size_t pending = 0;
+
+  std::uint64_t succeeded = 0;
+  /// `task_failed`, `throttled` and `would_deadlock`.
+  std::uint64_t failed = 0;
+  std::uint64_t timed_out = 0;
+  std::uint64_t cancelled = 0;
+  /// `closed`, `queue_full` and `invalid_task`.
+  std::uint64_t refused = 0;
+
+  /// Attempts that failed and were scheduled again.
+  std::uint64_t retries = 0;
+  /// Attempts that returned `throttled(...)`.
+  std::uint64_t throttles = 0;
+
+  hold held_by = hold::nothing;
+};
+
+}  // namespace weir

@@ -1,0 +1,68 @@
+find_package(Threads REQUIRED)
+if(WEIR_WITH_BOOST)
+  find_package(Boost 1.81 QUIET CONFIG GLOBAL)
+endif()
+if(Boost_FOUND AND NOT WEIR_BUILD_COMMAND AND NOT BUILD_TESTING)
+  find_package(Asio 1.22.1 GLOBAL)
+else()
+  find_package(Asio 1.22.1 REQUIRED GLOBAL)
+endif()
+
+function(weir_add_library name)
+  add_library(weir_${name} STATIC ${ARGN})
+  add_library(weir::${name} ALIAS weir_${name})
+  # One translation unit: Asio is parsed once, and the hot path is inlined across files.
+  set_target_properties(weir_${name} PROPERTIES
+    EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_features(weir_${name} PUBLIC cxx_std_20)
+  target_compile_options(weir_${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(weir_${name}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+# All that needs no Asio.
+weir_add_library(core
+  error.cpp
+  failure.cpp
+  validate.cpp
+  scheduler/attempt_policy.cpp
+  scheduler/call_log.cpp
+  scheduler/deadlock.cpp
+  scheduler/gate.cpp
+  scheduler/key_table.cpp
+  scheduler/scheduler.cpp)
+
+# The queue, once for each kind of Asio. `prefix` begins the names of that kind's macros.
+function(weir_add_queue name asio prefix)
+  weir_add_library(${name}
+    queue/batch.cpp
+    queue/context.cpp
+    queue/crew.cpp
+    queue/engine.cpp
+    queue/engine_runners.cpp
+    queue/engine_waits.cpp
+    queue/executors.cpp
+    queue/feed.cpp
+    queue/lane.cpp
+    queue/operation.cpp
+    queue/section.cpp
+    queue/sleep.cpp
+    queue/stream.cpp
+    queue/task_queue.cpp
+    queue/task_waits.cpp
+    queue/timeline.cpp
+    queue/virtual_time.cpp)
+  target_link_libraries(weir_${name} PUBLIC weir_core ${asio} Threads::Threads)
+  # Old Asio does not detect coroutines under Clang.
+  target_compile_definitions(weir_${name}
+    PUBLIC $<$<CXX_COMPILER_ID:Clang,AppleClang>:${prefix}_HAS_CO_AWAIT ${prefix}_HAS_STD_COROUTINE>)
+endfunction()
+
+if(Asio_FOUND)
+  weir_add_queue(weir Asio::Asio ASIO)
+endif()
+if(Boost_FOUND)
+  weir_add_queue(boost Boost::headers BOOST_ASIO)
+  target_compile_definitions(weir_boost PUBLIC WEIR_USE_BOOST)
+endif()

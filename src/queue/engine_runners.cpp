@@ -1,0 +1,226 @@
+// Calling tasks: pumps, workers, and the end of each attempt.
+
+#include <exception>
+#include <utility>
+
+#include <weir/detail/typed_task.hpp>
+
+#include "queue/crew.hpp"
+#include "queue/engine.hpp"
+#include "queue/lane.hpp"
+#include "queue/section.hpp"
+
+#include WEIR_ASIO_HEADER(bind_cancellation_slot.hpp)
+#include WEIR_ASIO_HEADER(co_spawn.hpp)
+
+namespace weir::detail::inline WEIR_ABI {
+
+void engine::pump() noexcept {
+  runner self{shared_from_this(), nullptr};
+  time_slice& slice = this_threads_slice;
+  slice = {};
+  context_->note_thread();
+
+  for (bool is_first = true;; is_first = false) {
+    driver wanted = nullptr;
+    const verdict judged = judge(self);
+    {
+      section locked{*this};
+      if (is_first) is_pump_posted_ = false;
+      conclude(self, judged);
+      if (take(self, locked) == nullptr) {
+        if (next_granted() == nullptr || slice.is_spent()) return;
+        wanted = next_granted()->coroutine_driver();
+        locked.hold_back_pump();
+      }
+    }
+
+    if (self.current == nullptr) {
+      if (start_worker(wanted)) continue;
+      return;  // The worker will see to the rest when it starts.
+    }
+    const crew::occupation occupied;
+    runner* const outer = std::exchange(running_here, &self);
+    if (self.must_record_call) announce_call(self);
+    try {
+      self.current->call(self.stop_token);
+    } catch (...) {
+      self.current->failed = cause_of_current_exception();
+    }
+    running_here = outer;
+  }
+}
+
+// Returns whether the worker has already taken a task on this thread.
+bool engine::start_worker(driver kind) {
+  const auto started = std::make_shared<worker>(shared_from_this(), kind, make_serial(executor_, context_->lanes));
+  this_threads_slice.note_fresh_turn();
+  asio::co_spawn(started->serial.executor, kind(started),
+                 asio::bind_cancellation_slot(started->signal.slot(), [started](const std::exception_ptr& failed) {
+                   if (failed) std::rethrow_exception(failed);
+                 }));
+  return this_threads_slice.is_continuing(static_cast<runner*>(started.get()));
+}
+
+task* engine::next_for(worker& self, asio::cancellation_slot slot) noexcept {
+  const verdict judged = judge(self);
+  {
+    section locked{*this};
+    conclude(self, judged);
+    if (take(self, locked) == nullptr) slot = {};
+    if (slot != self.own_slot) identify(self, slot);
+  }
+  if (self.must_record_call) announce_call(self);
+  return self.current;
+}
+
+void engine::abandon_attempt(worker& self) noexcept {
+  self.current->failed = cause_of(errc::cancelled);
+  const verdict judged = judge(self);
+  const section locked{*this};
+  conclude(self, judged);
+  retire(self);
+  identify(self, {});
+}
+
+// Outside the lock, since it runs user code. The task holds its slot meanwhile.
+verdict engine::judge(runner& self) noexcept {
+  if (self.current == nullptr) return {};
+  if (self.current->failed) return judge_failed(self);
+  self.current->wrap_up();
+  return {};
+}
+
+verdict engine::judge_failed(runner& self) noexcept {
+  task& ended = *self.current;
+  std::optional<errc> stopped;
+  if (const stop_reason reason = self.stopped_by.load(std::memory_order_acquire); reason != stop_reason::none) {
+    stopped = reason == stop_reason::cancelled ? errc::cancelled : errc::timed_out;
+  }
+  const verdict judged = judge_failure(options_, ended, stopped, ended.failed);
+  if (judged.next == verdict::action::settle) {
+    ended.wrap_up();
+  } else {
+    ended.failed = nullptr;
+  }
+  return judged;
+}
+
+void engine::conclude(runner& self, const verdict& judged) {
+  if (self.current == nullptr) return;
+  if (self.nested_wait != nullptr) forget_nested_wait(self);
+  task& ended = *std::exchange(self.current, nullptr);
+  ended.run_by = nullptr;
+
+  if (judged.was_throttled) {
+    note_throttle(ended, judged);
+  } else {
+    scheduler_.note_accepted(ended);
+  }
+  if (judged.next != verdict::action::settle) return try_again(ended, judged, self.stopped_by.load());
+  scheduler_.finish(ended);
+  settle(ended);
+}
+
+void engine::note_throttle(const task& refused, const verdict& judged) {
+  ++totals_.throttles;
+  read_clock();
+  if (judged.pause != verdict::no_pause) scheduler_.throttle(refused, judged.pause, judged.pause_was_stated);
+}
+
+void engine::try_again(task& failed, const verdict& judged, stop_reason stopped) {
+  if (is_dead_ || stopped == stop_reason::cancelled) return end(failed, cause_of(errc::cancelled));
+  if (judged.next == verdict::action::send_back) {
+    ++failed.throttles;
+    return scheduler_.send_back(failed);
+  }
+  ++totals_.retries;
+  read_clock();
+  const double chance = std::uniform_real_distribution<double>{}(jitter_);
+  scheduler_.retry(failed, backoff_delay(options_.retry, failed.retries++, chance));
+}
+
+task* engine::take(runner& self, section& locked) {
+  time_slice& slice = this_threads_slice;
+  for (;;) {
+    locked.catch_up();
+
+    instant now = never;  // Unless it is read.
+    if (context_->clock.is_simulated()) {
+      slice.count_step();
+      now = context_->clock.now();
+    } else if (slice.is_look_due()) {
+      const instant real = real_now();
+      slice.look(real);
+      now = context_->clock.at(real);
+    }
+    if (slice.is_spent() && (self.kind == nullptr || slice.is_continuing(&self))) break;
+
+    if (feed* hungry = chores_.pop_front()) {
+      hungry->pull(locked);
+      slice.note_taker(&self);
+      continue;
+    }
+    task* granted = next_granted();
+    if (granted == nullptr || granted->coroutine_driver() != self.kind) break;
+    slice.note_taker(&self);
+    begin_attempt(self, *granted, now);
+    return granted;
+  }
+  retire(self);
+  return nullptr;
+}
+
+void engine::begin_attempt(runner& self, task& granted, instant now) {
+  if (!list<runner>::is_linked(self)) runners_.push_back(self);
+  self.current = &granted;
+  ++self.attempts;
+  self.stopped_by.store(stop_reason::none, std::memory_order_relaxed);
+  if (granted.wants_stop_token || self.has_stop_state) renew_stop_state(self, granted.wants_stop_token);
+  granted.run_by = &self;
+
+  scheduler_.begin(granted);
+  self.must_record_call = scheduler_.needs_time() || options_.timeout || granted.timeout != ticks::zero();
+  if (!self.must_record_call) {
+    scheduler_.count_call(granted);
+    if (now != never) scheduler_.advance(now);
+  }
+  if (granted.watched_by != nullptr) granted.watched_by->on_begun(granted);
+}
+
+// Never reused: the last task may have kept its token.
+void engine::renew_stop_state(runner& self, bool is_wanted) {
+  self.has_stop_state = is_wanted;
+  self.stop_source = is_wanted ? std::stop_source{} : std::stop_source{std::nostopstate};
+  self.stop_token = self.stop_source.get_token();
+}
+
+// The last thing before the call, so that no posting or thread start comes between its time and the task's.
+void engine::announce_call(runner& self) {
+  self.must_record_call = false;
+  const section locked{*this};
+  record_call(*self.current);
+}
+
+void engine::retire(runner& self) noexcept {
+  if (list<runner>::is_linked(self)) list<runner>::remove(self);
+  if (scheduler_.has_unclocked_calls()) read_clock();
+  this_threads_slice.expect_a_gap();
+}
+
+shift::shift(worker& on_duty) noexcept : worker_(&on_duty), stop_(&on_duty.stop_token) {
+  if (lane* rented = worker_->serial.rented) running_here = rented->tenant = worker_;
+}
+
+shift::~shift() {
+  if (worker_->current != nullptr) worker_->queue->abandon_attempt(*worker_);
+  if (lane* rented = worker_->serial.rented) {
+    rented->tenant = nullptr;
+    if (running_here == worker_) running_here = nullptr;
+    worker_->queue->home().lanes.give_back(*rented);
+  }
+}
+
+task* shift::next(asio::cancellation_slot slot) noexcept { return worker_->queue->next_for(*worker_, slot); }
+
+}  // namespace weir::detail::inline WEIR_ABI

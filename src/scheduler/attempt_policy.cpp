@@ -1,0 +1,56 @@
+#include "scheduler/attempt_policy.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+namespace weir::detail {
+namespace {
+
+bool may_retry(const retry& policy, const entry& task, const cause_ptr& failed) noexcept {
+  if (task.retries >= policy.retries || failed->permanent || failed->code == errc::cancelled) return false;
+  try {
+    return !policy.when || policy.when(access::make<failure>(failed));
+  } catch (...) {
+    return false;  // The task's own failure is the one worth reading.
+  }
+}
+
+}  // namespace
+
+verdict judge_failure(const queue_options& options, const entry& task, std::optional<errc> stopped,
+                      cause_ptr& failed) noexcept {
+  verdict judged;
+  if (failed->asks_for_pause) {
+    const throttle& policy = options.throttle;
+    const duration asked = failed->retry_after.value_or(std::min(policy.default_pause, policy.max_pause));
+    judged.was_throttled = true;
+    judged.pause_was_stated = failed->retry_after.has_value();
+    if (!(asked > policy.max_pause)) judged.pause = to_ticks(asked);
+  }
+
+  if (stopped) {
+    failed = cause_of(*stopped);
+  } else if (judged.was_throttled && judged.pause == verdict::no_pause) {
+    failed = cause_of(errc::throttled, "the other side asked for a pause longer than max_pause");
+    return judged;
+  } else if (judged.was_throttled) {
+    const std::int64_t refusals = std::int64_t{task.throttles} + 1;
+    if (refusals < options.throttle.max_attempts) {
+      judged.next = verdict::action::send_back;
+    } else {
+      failed = cause_of(errc::throttled, "throttled on each of " + std::to_string(refusals) + " attempts");
+    }
+    return judged;
+  }
+  if (may_retry(options.retry, task, failed)) judged.next = verdict::action::retry;
+  return judged;
+}
+
+ticks backoff_delay(const retry& policy, std::uint32_t earlier_retries, double chance) noexcept {
+  if (policy.delay == duration::zero()) return ticks::zero();  // Zero times an infinite power is no number.
+  const duration grown = policy.delay * std::pow(policy.factor, earlier_retries);
+  return to_ticks(std::min({grown, policy.max_delay, duration{century}}) * (1 - (policy.jitter * chance)));
+}
+
+}  // namespace weir::detail

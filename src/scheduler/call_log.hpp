@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <weir/detail/units.hpp>
+
+namespace weir::detail {
+
+/// When calls were made. Calls are numbered from 1.
+///
+/// Forgetting a record hands its calls to the next one, so a call's time is only ever overstated, and a
+/// rate judged from this log is never exceeded.
+class call_log {
+ public:
+  /// Some calls, and the time of the first of them.
+  struct stretch {
+    std::int64_t calls;
+    instant began;
+  };
+
+  void record(instant at, std::int64_t calls);
+
+  /// Drops what is needed neither for the last `calls` calls nor for the time since `horizon`, but keeps
+  /// `spare` records whatever their age.
+  void forget(std::int64_t calls, instant horizon, std::size_t spare);
+
+  [[nodiscard]] std::int64_t total() const noexcept { return records_.empty() ? 0 : records_.back().total; }
+
+  /// For a number from 1 to `total()`.
+  [[nodiscard]] instant time_of(std::int64_t number) const noexcept;
+
+  /// The calls after `start`, as far back as they are remembered exactly.
+  [[nodiscard]] stretch since(instant start) const noexcept;
+
+ private:
+  struct record_type {
+    instant at;
+    std::int64_t total;  // Calls up to and including this record's.
+  };
+
+  [[nodiscard]] auto first() const noexcept { return records_.begin() + static_cast<std::ptrdiff_t>(dropped_); }
+
+  // A vector with a dead prefix: a deque would cost each key over 500 bytes.
+  std::vector<record_type> records_;
+  std::size_t dropped_ = 0;
+  std::int64_t forgotten_calls_ = 0;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,76 @@
+#include "scheduler/gate.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace weir::detail {
+namespace {
+
+// How long an idle key remembers the pace that it learnt.
+constexpr ticks pace_memory = std::chrono::minutes{1};
+
+}  // namespace
+
+ticks gate::widened(const rate& allowed) const noexcept {
+  const ticks window = to_ticks(allowed.window);
+  return window + std::min(window / 100, rules_->slack);
+}
+
+instant gate::rates_open_at() const noexcept {
+  instant opens = instant::min();
+  for (const rate& allowed : rules_->rates) {
+    if (reserved_ >= allowed.calls) return never;
+    const std::int64_t must_expire = calls_.total() + reserved_ + 1 - allowed.calls;
+    if (must_expire > 0) opens = std::max(opens, after(calls_.time_of(must_expire), widened(allowed)));
+  }
+  return opens;
+}
+
+instant gate::throttle_opens_at() const noexcept {
+  if (!pacer_) return paused_until_;
+  return std::max(paused_until_, pacer_->opens_at(reserved_, calls_under_way()));
+}
+
+void gate::record_call(instant now) {
+  --reserved_;
+  log(now, 1);
+  if (pacer_) pacer_->note_call(now);
+}
+
+void gate::catch_up(instant now) {
+  if (unclocked_ != 0) log(now, std::exchange(unclocked_, 0));
+}
+
+void gate::log(instant now, std::int64_t calls) {
+  std::int64_t most_calls = 0;
+  ticks longest{};
+  for (const rate& allowed : rules_->rates) {
+    most_calls = std::max<std::int64_t>(most_calls, allowed.calls);
+    longest = std::max(longest, widened(allowed));
+  }
+  calls_.record(now, calls);
+  calls_.forget(most_calls, now - longest, rules_->spare_records);
+}
+
+void gate::note_success(const pacer::call& accepted, instant now) {
+  if (!pacer_) return;
+  pacer_->note_success(accepted, now);
+  if (pacer_->is_obsolete()) pacer_.reset();
+}
+
+void gate::note_refusal(const pacer::refusal& refused, bool adaptive) {
+  paused_until_ = std::max(paused_until_, after(refused.at, refused.pause));
+  if (!adaptive) return;
+  if (!pacer_) pacer_ = std::make_unique<pacer>();
+  pacer_->note_refusal(refused, calls_);
+}
+
+instant gate::forgettable_at() const noexcept {
+  if (calls_.total() == 0) return paused_until_;
+  const instant last_call = calls_.time_of(calls_.total());
+  instant at = pacer_ ? after(std::max(paused_until_, last_call), pace_memory) : paused_until_;
+  for (const rate& allowed : rules_->rates) at = std::max(at, after(last_call, widened(allowed)));
+  return at;
+}
+
+}  // namespace weir::detail
