@@ -31,6 +31,10 @@ weir_add_library(core
   scheduler/deadlock.cpp
   scheduler/gate.cpp
   scheduler/key_table.cpp
+  scheduler/pacer.cpp
+  scheduler/pacer_belief.cpp
+  scheduler/pacer_history.cpp
+  scheduler/pacer_meters.cpp
   scheduler/scheduler.cpp)
 
 # The queue, once for each kind of Asio. `prefix` begins the names of that kind's macros.

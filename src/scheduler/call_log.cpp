@@ -30,10 +30,11 @@ instant call_log::time_of(std::int64_t number) const noexcept {
   return std::ranges::lower_bound(first(), records_.end(), number, {}, &record_type::total)->at;
 }
 
-call_log::stretch call_log::since(instant start) const noexcept {
-  const auto oldest = std::ranges::upper_bound(first(), records_.end(), start, {}, &record_type::at);
-  if (oldest == records_.end()) return {0, start};
-  return {total() - (oldest == first() ? forgotten_calls_ : oldest[-1].total), oldest->at};
+instant call_log::likely_time_of(std::int64_t number) const noexcept {
+  if (number > forgotten_calls_) return time_of(number);
+  const duration gap =
+      duration{records_.back().at - first()->at} / static_cast<double>(total() - forgotten_calls_);
+  return first()->at - to_ticks(gap * static_cast<double>(forgotten_calls_ + 1 - number));
 }
 
 }  // namespace weir::detail

@@ -14,12 +14,6 @@ namespace weir::detail {
 /// rate judged from this log is never exceeded.
 class call_log {
  public:
-  /// Some calls, and the time of the first of them.
-  struct stretch {
-    std::int64_t calls;
-    instant began;
-  };
-
   void record(instant at, std::int64_t calls);
 
   /// Drops what is needed neither for the last `calls` calls nor for the time since `horizon`, but keeps
@@ -31,8 +25,8 @@ class call_log {
   /// For a number from 1 to `total()`.
   [[nodiscard]] instant time_of(std::int64_t number) const noexcept;
 
-  /// The calls after `start`, as far back as they are remembered exactly.
-  [[nodiscard]] stretch since(instant start) const noexcept;
+  /// Like `time_of`, but takes forgotten calls to have come at the same pace as the rest.
+  [[nodiscard]] instant likely_time_of(std::int64_t number) const noexcept;
 
  private:
   struct record_type {
@@ -40,7 +34,9 @@ class call_log {
     std::int64_t total;  // Calls up to and including this record's.
   };
 
-  [[nodiscard]] auto first() const noexcept { return records_.begin() + static_cast<std::ptrdiff_t>(dropped_); }
+  [[nodiscard]] auto first() const noexcept {
+    return records_.begin() + static_cast<std::ptrdiff_t>(dropped_);
+  }
 
   // A vector with a dead prefix: a deque would cost each key over 500 bytes.
   std::vector<record_type> records_;

@@ -1,7 +1,6 @@
 #include "scheduler/gate.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace weir::detail {
 namespace {
@@ -32,23 +31,20 @@ instant gate::throttle_opens_at() const noexcept {
 }
 
 void gate::record_call(instant now) {
-  --reserved_;
-  log(now, 1);
+  count_call();
+  catch_up(now);
   if (pacer_) pacer_->note_call(now);
 }
 
 void gate::catch_up(instant now) {
-  if (unclocked_ != 0) log(now, std::exchange(unclocked_, 0));
-}
-
-void gate::log(instant now, std::int64_t calls) {
+  if (!has_unclocked_calls()) return;
   std::int64_t most_calls = 0;
   ticks longest{};
   for (const rate& allowed : rules_->rates) {
     most_calls = std::max<std::int64_t>(most_calls, allowed.calls);
     longest = std::max(longest, widened(allowed));
   }
-  calls_.record(now, calls);
+  calls_.record(now, calls_made_ - calls_.total());
   calls_.forget(most_calls, now - longest, rules_->spare_records);
 }
 
@@ -61,8 +57,8 @@ void gate::note_success(const pacer::call& accepted, instant now) {
 void gate::note_refusal(const pacer::refusal& refused, bool adaptive) {
   paused_until_ = std::max(paused_until_, after(refused.at, refused.pause));
   if (!adaptive) return;
-  if (!pacer_) pacer_ = std::make_unique<pacer>();
-  pacer_->note_refusal(refused, calls_);
+  if (!pacer_) pacer_ = std::make_unique<pacer>(calls_);
+  pacer_->note_refusal(refused);
 }
 
 instant gate::forgettable_at() const noexcept {

@@ -60,7 +60,7 @@ class gate {
   /// Spends a reservation without the time, which the next `catch_up` supplies.
   void count_call() noexcept {
     --reserved_;
-    ++unclocked_;
+    ++calls_made_;
   }
   void catch_up(instant now);
 
@@ -73,7 +73,8 @@ class gate {
   [[nodiscard]] std::int64_t holders() const noexcept { return holders_; }
   [[nodiscard]] std::int64_t reserved() const noexcept { return reserved_; }
   [[nodiscard]] std::int64_t calls_under_way() const noexcept { return holders_ - reserved_ - nested_waits_; }
-  [[nodiscard]] bool has_unclocked_calls() const noexcept { return unclocked_ != 0; }
+  [[nodiscard]] std::int64_t calls_made() const noexcept { return calls_made_; }
+  [[nodiscard]] bool has_unclocked_calls() const noexcept { return calls_made_ != calls_.total(); }
   [[nodiscard]] bool is_paced() const noexcept { return pacer_ != nullptr; }
   [[nodiscard]] bool depends_on_time(instant now) const noexcept {
     return !rules_->rates.empty() || is_paced() || paused_until_ > now;
@@ -83,14 +84,13 @@ class gate {
   [[nodiscard]] instant forgettable_at() const noexcept;
 
  private:
-  void log(instant now, std::int64_t calls);
   [[nodiscard]] ticks widened(const rate& allowed) const noexcept;
 
   const gate_rules* rules_;
   std::int64_t weight_ = 0;
   std::int64_t holders_ = 0;
   std::int64_t reserved_ = 0;
-  std::int64_t unclocked_ = 0;
+  std::int64_t calls_made_ = 0;
   std::int64_t nested_waits_ = 0;
   instant paused_until_ = instant::min();
   call_log calls_;

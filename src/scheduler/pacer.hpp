@@ -1,14 +1,109 @@
 #pragma once
+
+// Finds the other side's limit from its refusals.
+//
+// The calls between two pauses are a round, and the round's first refusal is its signal. The refusals of
+// calls that were already under way only add detail to it, so a burst of refusals is one signal.
+//
+// 1. When calls resume, the signal is weighed against every way in which the other side may count: windows
+//    of many lengths, token buckets of many rates, and a cap on calls at once (pacer_belief.hpp).
+// 2. The round keeps to the cap, if that is likely. Otherwise it spaces its calls evenly, a little below
+//    the rate that is expected to lose least. Even spacing suits windows and buckets alike.
+// 3. Once successes have paid for the signal, in refusals and in time, the bound rises in ever larger
+//    steps. That ends in the next signal, or else the limit is evidently gone, and so is the pacer.
+//
+// Where a refusal is likely, a scout goes alone, so that being wrong costs one refusal and not a burst.
+
+#include <cstdint>
+#include <optional>
+
 #include "scheduler/call_log.hpp"
+#include "scheduler/pacer_belief.hpp"
+#include "scheduler/pacer_history.hpp"
+
 namespace weir::detail {
+
 class pacer {
  public:
-  struct call { std::uint64_t number; std::int64_t at_once; };
-  struct refusal { call refused; std::uint64_t calls_made; instant at; ticks pause; bool stated; };
-  instant opens_at(std::int64_t, std::int64_t) const noexcept { return instant::min(); }
-  void note_call(instant) {}
-  void note_success(const call&, instant) {}
-  void note_refusal(const refusal&, const call_log&) {}
-  bool is_obsolete() const { return true; }
+  struct call {
+    std::int64_t number;   // In the gate's log.
+    std::int64_t at_once;  // Itself included.
+  };
+
+  struct refusal {
+    call refused;
+    instant at;
+    ticks pause;
+    bool stated;
+  };
+
+  /// `earlier` holds at least the call whose refusal is noted next.
+  explicit pacer(const call_log& earlier) : history_(earlier) {}
+
+  /// The earliest time for one more grant, or `never` if a call must begin or end first.
+  [[nodiscard]] instant opens_at(std::int64_t reserved, std::int64_t under_way) const noexcept;
+
+  void note_call(instant now);
+  void note_success(const call& accepted, instant now);
+  void note_refusal(const refusal& heard);
+
+  [[nodiscard]] bool is_obsolete() const noexcept;
+
+ private:
+  /// Rates are in calls a second, and plain numbers that are times are in seconds. A bound of 0 is off.
+  struct bounds {
+    double rate = 0;
+    double cap = 0;
+  };
+
+  struct round {
+    std::int64_t first_number = 0;  // 0 for all that came before the pacer.
+    std::int64_t calls = 0;
+    std::int64_t successes = 0;
+    instant began{};
+
+    // Scouts, by their places in the round, or 0.
+    std::int64_t scout_after_pause = 0;
+    std::int64_t scout_after_cap = 0;
+
+    bool is_guess = false;  // Whether its cap has yet to be confirmed.
+    int steps = 0;
+    instant step_began{};
+    std::int64_t successes_before_step = 0;
+  };
+
+  struct signal {
+    refusal first{};
+    instant called_at{};
+    round ended;
+    bounds in_force;
+    belief believed;  // Before it.
+    double refusals = 0;
+    double pause = 0;  // From the refused call until calls resume.
+  };
+
+  [[nodiscard]] double gap() const noexcept;
+  [[nodiscard]] bool awaits_scout(std::int64_t reserved) const noexcept;
+  [[nodiscard]] bool has_proved_step(instant now) const noexcept;
+  [[nodiscard]] bool has_paid_for_signal(instant now) const noexcept;
+  [[nodiscard]] double plausible(double rate) const noexcept;
+
+  void blame(const refusal& heard) noexcept;
+  void begin_round(instant now);
+  void choose_bounds();
+  void begin_step(instant now) noexcept;
+  void step_up() noexcept;
+
+  call_history history_;
+  belief belief_;
+  signal signal_;
+  round round_;
+  bounds bounds_;
+
+  double latency_ = 0;
+  double refusals_owed_ = 0;
+  instant last_call_{};
+  instant next_call_ = instant::min();
 };
-}
+
+}  // namespace weir::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+// Simulated services with limits that the queue is not told, and a run of 1,000 tasks against one.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace simulation {
+
+enum class limiter : std::uint8_t { sliding_window, fixed_window, token_bucket, at_once, penalty };
+enum class change : std::uint8_t { none, halves, doubles };
+enum class stated_wait : std::uint8_t { exact, whole_seconds, none };
+
+inline constexpr std::array all_waits{stated_wait::exact, stated_wait::whole_seconds, stated_wait::none};
+
+struct kind {
+  limiter type;
+  change midway = change::none;
+
+  [[nodiscard]] std::string name() const;
+};
+
+std::vector<kind> all_kinds();
+std::string name_of(stated_wait wait);
+
+/// Times are in seconds.
+struct service {
+  kind is;
+  stated_wait wait = stated_wait::none;
+  int allowed = 20;  // Requests in a window, or at once.
+  double window = 1;
+  int burst = 1;         // Of a token bucket.
+  double offset = 0;     // Of a fixed window's edges.
+  double penalty = 0;    // For which all is refused after an excess.
+  int also_at_once = 0;  // A second limit, if not 0.
+  double latency = 0.05;
+  double latency_spread = 0;  // As a share of the latency, either way.
+  double refusal_latency = 0.005;
+  int queue_limit = 8;
+  unsigned seed = 0;
+
+  [[nodiscard]] std::string describe() const;
+};
+
+/// The ranges from which limits and latencies are drawn. docs/throttles.md states them.
+enum class spread : std::uint8_t { ordinary, mixed_windows, minute_windows, two_limits, large_queue };
+
+std::string name_of(spread range);
+service draw_service(spread range, kind is, stated_wait wait, unsigned seed);
+
+inline constexpr int tasks = 1000;
+
+struct outcome {
+  int succeeded = 0;
+  int refused = 0;
+  /// Against a client that knows the limit, and starts each request at the first moment that it may.
+  double times_ideal = 0;
+  double ideal_seconds = 0;
+
+  [[nodiscard]] bool meets_target() const {
+    return succeeded == tasks && refused <= 30 && times_ideal <= 1.3;
+  }
+};
+
+outcome run_against(const service& other_side, bool queue_is_told = false);
+
+}  // namespace simulation
