@@ -13,7 +13,8 @@
 namespace cli {
 namespace {
 
-constexpr const char* run_footer = R"(Runs COMMAND once for each line of input, directly and never through a shell.
+constexpr const char* run_footer =
+    R"(Runs COMMAND once for each line of input, directly and never through a shell.
 The item is appended if COMMAND has none of these placeholders:
   {}  the item        {/}  its base name      {//}  its folder
   {.} no extension    {/.} both               {#}   its number, from 1
@@ -35,7 +36,8 @@ int parse_jobs(std::string_view text) {
   int jobs = 0;
   const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), jobs);
   if (fault != std::errc{} || end != text.data() + text.size() || jobs < 1) {
-    throw CLI::ValidationError("--jobs", "must be a whole number from 1 to 2147483647, not '" + std::string{text} + "'");
+    throw CLI::ValidationError(
+        "--jobs", "must be a whole number from 1 to 2147483647, not '" + std::string{text} + "'");
   }
   return jobs;
 }
@@ -44,10 +46,12 @@ CLI::App& add_run(CLI::App& app, run_options& options) {
   CLI::App& run = *app.add_subcommand("run", "Run a command for each item, at most N at once");
   run.formatter(std::make_shared<usage_with_command>())->footer(run_footer)->allow_extras();
   run.add_option_function<std::string>(
-         "-j,-P,--jobs", [&](const std::string& text) { options.jobs = parse_jobs(text); }, "At most N at once (default 5)")
+         "-j,-P,--jobs", [&](const std::string& text) { options.jobs = parse_jobs(text); },
+         "At most N at once (default 5)")
       ->type_name("N")
       ->take_last();
-  run.add_option("-a,--arg-file", options.arg_file, "Read items from FILE, not standard input")->type_name("FILE");
+  run.add_option("-a,--arg-file", options.arg_file, "Read items from FILE, not standard input")
+      ->type_name("FILE");
   run.add_flag("-0,--null", options.null_separated, "Items end with a NUL byte, not a newline");
   run.add_flag("-k,--keep-order", options.keep_order, "Print in input order");
   run.add_flag("--allow-dash", options.allow_dash, "Let an item begin an argument with '-'");
@@ -83,7 +87,8 @@ std::optional<run_options> parse_options(std::span<char*> arguments) {
     throw fatal_error(exit_code::bad_usage, "unknown option " + extras.front() + "; see weir run --help");
   }
   if (!run.parsed() || !extras.empty() || options.command.empty()) {
-    throw fatal_error(exit_code::bad_usage, "usage: weir run [OPTIONS] -- COMMAND [ARG...]; see weir run --help");
+    throw fatal_error(exit_code::bad_usage,
+                      "usage: weir run [OPTIONS] -- COMMAND [ARG...]; see weir run --help");
   }
   return options;
 }

@@ -16,7 +16,7 @@ cause_ptr cause_of(errc code) noexcept {
   // Never destroyed, since tasks may fail while the program exits.
   static const auto* const bare = [] {
     auto* all = new std::array<cause_ptr, static_cast<std::size_t>(errc::would_deadlock)>;
-    for (int number = 1; cause_ptr& each : *all) each = cause_ptr{cause{static_cast<errc>(number++)}};
+    for (int number = 1; cause_ptr & each : *all) each = cause_ptr{cause{static_cast<errc>(number++)}};
     return all;
   }();
   return (*bare)[static_cast<std::size_t>(code) - 1];
@@ -33,7 +33,8 @@ cause_ptr cause_of_current_exception() noexcept {
   } catch (const std::exception& standard) {
     return cause_ptr(cause{errc::task_failed, standard.what(), thrown});
   } catch (...) {
-    return cause_ptr(cause{errc::task_failed, "the task threw something other than a std::exception", thrown});
+    return cause_ptr(
+        cause{errc::task_failed, "the task threw something other than a std::exception", thrown});
   }
 }
 
@@ -53,13 +54,13 @@ failure fail(std::string message) {
 }
 
 failure fail_permanently(std::string message) {
-  return detail::access::make<failure>(
-      detail::cause_ptr(detail::cause{.code = errc::task_failed, .message = std::move(message), .permanent = true}));
+  return detail::access::make<failure>(detail::cause_ptr(
+      detail::cause{.code = errc::task_failed, .message = std::move(message), .permanent = true}));
 }
 
 failure throttled(std::optional<detail::duration> retry_after) {
-  return detail::access::make<failure>(
-      detail::cause_ptr(detail::cause{.code = errc::throttled, .asks_for_pause = true, .retry_after = retry_after}));
+  return detail::access::make<failure>(detail::cause_ptr(
+      detail::cause{.code = errc::throttled, .asks_for_pause = true, .retry_after = retry_after}));
 }
 
 }  // namespace weir

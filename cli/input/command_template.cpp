@@ -49,7 +49,9 @@ constexpr std::array<spelling, 6> placeholders{{
 
 // Taking such a line whole would quietly do something other than what was meant.
 void refuse_fields_of_tables(const run_options& options) {
-  const auto is_type = [&](std::string_view extension) { return options.arg_file && options.arg_file->ends_with(extension); };
+  const auto is_type = [&](std::string_view extension) {
+    return options.arg_file && options.arg_file->ends_with(extension);
+  };
   const auto names_field = [](const std::string& text) {
     for (std::size_t at = text.find("{."); at != std::string::npos; at = text.find("{.", at + 1)) {
       const std::size_t close = text.find('}', at);
@@ -57,8 +59,10 @@ void refuse_fields_of_tables(const run_options& options) {
     }
     return false;
   };
-  if (std::ranges::any_of(std::array{".csv", ".tsv", ".jsonl", ".ndjson"}, is_type) && std::ranges::any_of(options.command, names_field)) {
-    throw fatal_error(exit_code::bad_usage, "fields such as {.name} are not supported: each line is one item, {}");
+  if (std::ranges::any_of(std::array{".csv", ".tsv", ".jsonl", ".ndjson"}, is_type) &&
+      std::ranges::any_of(options.command, names_field)) {
+    throw fatal_error(exit_code::bad_usage,
+                      "fields such as {.name} are not supported: each line is one item, {}");
   }
 }
 
@@ -77,15 +81,18 @@ command_template::command_template(const run_options& options) {
   if (std::ranges::none_of(words_, has_placeholder)) words_.push_back(parse("{}"));
 
   const auto dashes = std::ranges::find(command, "--");
-  end_of_options_ = dashes == command.end() ? words_.size() : static_cast<std::size_t>(dashes - command.begin());
+  end_of_options_ =
+      dashes == command.end() ? words_.size() : static_cast<std::size_t>(dashes - command.begin());
   if (options.allow_dash) end_of_options_ = 0;
 }
 
 command_template::word command_template::parse(std::string_view text) {
   word parsed;
   while (!text.empty()) {
-    const auto* found = std::ranges::find_if(placeholders, [&](const spelling& each) { return text.starts_with(each.text); });
-    const std::size_t length = found != placeholders.end() ? found->text.size() : std::min(text.find('{', 1), text.size());
+    const auto* found =
+        std::ranges::find_if(placeholders, [&](const spelling& each) { return text.starts_with(each.text); });
+    const std::size_t length =
+        found != placeholders.end() ? found->text.size() : std::min(text.find('{', 1), text.size());
     if (found != placeholders.end()) {
       parsed.emplace_back(found->fill);
     } else {
@@ -97,7 +104,8 @@ command_template::word command_template::parse(std::string_view text) {
 }
 
 bool command_template::has_placeholder(const word& parsed) noexcept {
-  return std::ranges::any_of(parsed, [](const auto& part) { return std::holds_alternative<placeholder>(part); });
+  return std::ranges::any_of(parsed,
+                             [](const auto& part) { return std::holds_alternative<placeholder>(part); });
 }
 
 std::vector<std::string> command_template::expand(const item& input) const {

@@ -77,8 +77,8 @@ void item_reader::check(std::string_view record) const {
 }
 
 void item_reader::refuse(std::string_view cause) const {
-  throw fatal_error(exit_code::bad_usage,
-                    fmt::format("{} {} of {} {}", separator_ == '\n' ? "line" : "item", records_, name_, cause));
+  throw fatal_error(exit_code::bad_usage, fmt::format("{} {} of {} {}", separator_ == '\n' ? "line" : "item",
+                                                      records_, name_, cause));
 }
 
 }  // namespace cli

@@ -9,7 +9,8 @@ namespace cli {
 namespace {
 
 bool is_shell(std::string_view word) {
-  constexpr std::array shells{"sh", "ash", "bash", "rbash", "csh", "dash", "fish", "ksh", "ksh93", "mksh", "posh", "tcsh", "yash", "zsh"};
+  constexpr std::array shells{"sh",  "ash",   "bash", "rbash", "csh",  "dash", "fish",
+                              "ksh", "ksh93", "mksh", "posh",  "tcsh", "yash", "zsh"};
   return std::ranges::find(shells, word.substr(word.rfind('/') + 1)) != shells.end();
 }
 
@@ -25,7 +26,8 @@ std::optional<std::size_t> script_of_shell(std::span<const std::string> command,
   for (; at < command.size() && (command[at].starts_with('-') || command[at].starts_with('+')); ++at) {
     const std::string_view option = command[at];
     if (option.starts_with("--command=")) return at;
-    has_script = has_script || (option.starts_with("--") ? option == "--command" : option.find('c') != std::string_view::npos);
+    has_script = has_script || (option.starts_with("--") ? option == "--command"
+                                                         : option.find('c') != std::string_view::npos);
     if (takes_a_value(option)) ++at;
   }
   return has_script && at < command.size() ? std::optional{at} : std::nullopt;

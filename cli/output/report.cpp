@@ -38,7 +38,8 @@ std::string name_of(const finished_item& finished) {
 }  // namespace
 
 void say(std::string_view message) noexcept try {
-  write_all(STDERR_FILENO, fmt::format("{}weir: {}\n", is_mid_line.exchange(false) ? "\n" : "", escaped(message)),
+  write_all(STDERR_FILENO,
+            fmt::format("{}weir: {}\n", is_mid_line.exchange(false) ? "\n" : "", escaped(message)),
             "standard error");
 } catch (const std::exception&) {
   return;  // There is nowhere left to say it.
@@ -58,7 +59,8 @@ bool report::print(const finished_item& finished) {
   if (!finished.err.empty()) is_mid_line = finished.err.ends_mid_line();
 
   const ending& ended = finished.ending;
-  if (ended.left_processes) say(fmt::format("{}: stopped background processes that kept its output open", name_of(finished)));
+  if (ended.left_processes)
+    say(fmt::format("{}: stopped background processes that kept its output open", name_of(finished)));
   if (ended.fault.empty()) {
     ++succeeded_;
   } else if (ended.was_stopped) {

@@ -44,7 +44,8 @@ void collect(pollfd& pipe, spool& into) {
 std::string fault_in(int status) {
   if (WIFEXITED(status)) return WEXITSTATUS(status) == 0 ? "" : fmt::format("exit {}", WEXITSTATUS(status));
   const char* name = ::sigabbrev_np(WTERMSIG(status));
-  return fmt::format("killed by signal {}{}", WTERMSIG(status), name != nullptr ? fmt::format(" (SIG{})", name) : "");
+  return fmt::format("killed by signal {}{}", WTERMSIG(status),
+                     name != nullptr ? fmt::format(" (SIG{})", name) : "");
 }
 
 }  // namespace
@@ -63,8 +64,10 @@ ending child::wait(spool& out, spool& err, const std::stop_token& stop) {
   const descriptor process = own(static_cast<int>(::syscall(SYS_pidfd_open, *group_, 0)), "watch a process");
   const bell stop_request;
   const std::stop_callback on_stop{stop, [&] { stop_request.ring(); }};
-  std::array<pollfd, 4> events{
-      {{out_.get(), POLLIN, 0}, {err_.get(), POLLIN, 0}, {process.get(), POLLIN, 0}, {stop_request.get(), POLLIN, 0}}};
+  std::array<pollfd, 4> events{{{out_.get(), POLLIN, 0},
+                                {err_.get(), POLLIN, 0},
+                                {process.get(), POLLIN, 0},
+                                {stop_request.get(), POLLIN, 0}}};
   auto& [out_pipe, err_pipe, exited, stopped] = events;
 
   ending ended;
@@ -82,7 +85,8 @@ ending child::wait(spool& out, spool& err, const std::stop_token& stop) {
       ended.left_processes = true;
       terminate(time_to_linger);
     }
-    if (TEMP_FAILURE_RETRY(::poll(events.data(), events.size(), milliseconds_until(deadline))) < 0) fail_to("wait for a command");
+    if (TEMP_FAILURE_RETRY(::poll(events.data(), events.size(), milliseconds_until(deadline))) < 0)
+      fail_to("wait for a command");
     collect(out_pipe, out);
     collect(err_pipe, err);
     if (happened(exited) && !is_ending()) deadline = clock::now() + time_to_linger;
@@ -97,7 +101,8 @@ ending child::wait(spool& out, spool& err, const std::stop_token& stop) {
 }
 
 void child::signal_group(int signal) const noexcept {
-  if (::kill(-*group_, signal) != 0 || signal == SIGKILL) ::kill(*group_, signal);  // The leader may have left its group.
+  if (::kill(-*group_, signal) != 0 || signal == SIGKILL)
+    ::kill(*group_, signal);  // The leader may have left its group.
 }
 
 // Last of all, because the group's id may be reused from then on.

@@ -12,7 +12,8 @@ namespace cli {
 namespace {
 
 std::span<pid_t> map_shared(std::size_t size) {
-  void* memory = ::mmap(nullptr, size * sizeof(pid_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  void* memory =
+      ::mmap(nullptr, size * sizeof(pid_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) fail_to("map memory");
   return {static_cast<pid_t*>(memory), size};
 }
@@ -38,7 +39,8 @@ std::span<pid_t> map_shared(std::size_t size) {
 }  // namespace
 
 guardian::guardian(std::size_t most_groups) : groups_(map_shared(most_groups)) {
-  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // If it came to us ignored, no child could be waited for.
+  static_cast<void>(
+      std::signal(SIGCHLD, SIG_DFL));  // If it came to us ignored, no child could be waited for.
   pipe_ends ends = make_pipe();
   process_ = ::fork();
   if (process_ < 0) fail_to("start a process");

@@ -75,7 +75,8 @@ std::int64_t raise_descriptor_limit(std::int64_t wanted) {
   rlimit open_files{};
   ::getrlimit(RLIMIT_NOFILE, &open_files);
   // No further than needed, since children inherit it.
-  const rlimit raised{std::clamp(static_cast<rlim_t>(wanted), open_files.rlim_cur, open_files.rlim_max), open_files.rlim_max};
+  const rlimit raised{std::clamp(static_cast<rlim_t>(wanted), open_files.rlim_cur, open_files.rlim_max),
+                      open_files.rlim_max};
   if (::setrlimit(RLIMIT_NOFILE, &raised) == 0) open_files = raised;
   return static_cast<std::int64_t>(std::min<rlim_t>(open_files.rlim_cur, INT32_MAX));
 }

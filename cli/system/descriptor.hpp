@@ -60,7 +60,8 @@ descriptor own(int made, std::string_view action, exit_code code = exit_code::ca
 pipe_ends make_pipe();
 
 /// Returns 0 at the end.
-std::size_t read_some(int from, std::span<char> into, std::string_view name, exit_code code = exit_code::cannot_go_on);
+std::size_t read_some(int from, std::span<char> into, std::string_view name,
+                      exit_code code = exit_code::cannot_go_on);
 void write_all(int to, std::string_view bytes, std::string_view name);
 
 /// Keeps a closed standard descriptor's number from going to a pipe. Using it still fails.

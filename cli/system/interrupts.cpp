@@ -32,7 +32,8 @@ descriptor capture_signals() {
 }  // namespace
 
 interrupts::interrupts(std::function<void()> wind_down, std::function<void()> stop)
-    : signals_(capture_signals()), listener_(&interrupts::listen, this, std::move(wind_down), std::move(stop)) {}
+    : signals_(capture_signals()),
+      listener_(&interrupts::listen, this, std::move(wind_down), std::move(stop)) {}
 
 interrupts::~interrupts() {
   done_.ring();
@@ -58,7 +59,8 @@ void interrupts::listen(const std::function<void()>& wind_down, const std::funct
     say("interrupted: waiting for the running items; press Ctrl-C again to stop them");
   }
   stop();
-  if (::poll(watched.data(), 1, static_cast<int>(longest_stop.count())) == 0) std::_Exit(static_cast<int>(received_.load()));
+  if (::poll(watched.data(), 1, static_cast<int>(longest_stop.count())) == 0)
+    std::_Exit(static_cast<int>(received_.load()));
 }
 
 }  // namespace cli

@@ -16,7 +16,8 @@ template <class T, class Token = detail::default_token>
   std::vector<detail::task_ref> tasks;
   tasks.reserve(jobs.size());
   for (job<T>& each : jobs) tasks.push_back(std::move(detail::access::unclaimed_task(each)));
-  return detail::launch(std::make_shared<detail::results_wait<T>>(std::move(tasks)), std::forward<Token>(token));
+  return detail::launch(std::make_shared<detail::results_wait<T>>(std::move(tasks)),
+                        std::forward<Token>(token));
 }
 
 }  // namespace weir::inline WEIR_ABI

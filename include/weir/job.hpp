@@ -47,7 +47,9 @@ class [[nodiscard]] job {
   T get() { return wait(blocking).value(); }
 
   /// Whether the task has settled.
-  [[nodiscard]] bool ready() const noexcept { return task_ && task_->settled.load(std::memory_order_acquire); }
+  [[nodiscard]] bool ready() const noexcept {
+    return task_ && task_->settled.load(std::memory_order_acquire);
+  }
 
   /// Settles the task as cancelled if it has not been called, and asks it to stop if it is running.
   void cancel() noexcept {

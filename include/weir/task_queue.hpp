@@ -85,7 +85,8 @@ class task_queue {
   /// Cancelled while it waits, it reads `cancelled`.
   template <class Token = detail::default_token>
   [[nodiscard]] auto acquire(const task_options& options = {}, Token&& token = {}) {
-    return detail::launch(std::make_shared<detail::permit_wait>(engine_, options), std::forward<Token>(token));
+    return detail::launch(std::make_shared<detail::permit_wait>(engine_, options),
+                          std::forward<Token>(token));
   }
   template <detail::token_not<task_options> Token>
   [[nodiscard]] auto acquire(Token&& token) {
@@ -163,8 +164,9 @@ class task_queue {
   template <class Wait, class Task, class Token>
   auto add_and(Task&& task, const task_options& options, Token&& token) {
     detail::guard_against_gcc12<Task, Token>();
-    return detail::launch(std::make_shared<Wait>(engine_, detail::make_task(std::forward<Task>(task)), options),
-                          std::forward<Token>(token));
+    return detail::launch(
+        std::make_shared<Wait>(engine_, detail::make_task(std::forward<Task>(task)), options),
+        std::forward<Token>(token));
   }
 
   void submit(detail::task& added, const task_options& options) noexcept;

@@ -14,19 +14,21 @@ namespace weir::inline WEIR_ABI {
 /// Calls `fn(input)` or `fn(input, stop_token)` for each input, at most `limit` at once.
 template <std::ranges::input_range Inputs, class Fn, class Token = detail::default_token>
 [[nodiscard]] auto map_with_limit(Inputs&& inputs, Fn&& fn, detail::integer limit = 5, Token&& token = {}) {
-  return detail::launch_batch({.queue = nullptr, .limit = limit}, std::forward<Inputs>(inputs), std::forward<Fn>(fn),
-                              std::forward<Token>(token));
+  return detail::launch_batch({.queue = nullptr, .limit = limit}, std::forward<Inputs>(inputs),
+                              std::forward<Fn>(fn), std::forward<Token>(token));
 }
 
 template <std::ranges::input_range Inputs, class Fn, detail::token_not<detail::integer> Token>
 [[nodiscard]] auto map_with_limit(Inputs&& inputs, Fn&& fn, Token&& token) {
-  return weir::map_with_limit(std::forward<Inputs>(inputs), std::forward<Fn>(fn), 5, std::forward<Token>(token));
+  return weir::map_with_limit(std::forward<Inputs>(inputs), std::forward<Fn>(fn), 5,
+                              std::forward<Token>(token));
 }
 
 /// Runs a range of tasks, at most `limit` at once.
 template <std::ranges::input_range Tasks, class Token = detail::default_token>
 [[nodiscard]] auto run_with_limit(Tasks&& tasks, detail::integer limit = 5, Token&& token = {}) {
-  return weir::map_with_limit(std::forward<Tasks>(tasks), detail::call_each{}, limit, std::forward<Token>(token));
+  return weir::map_with_limit(std::forward<Tasks>(tasks), detail::call_each{}, limit,
+                              std::forward<Token>(token));
 }
 
 template <std::ranges::input_range Tasks, detail::token_not<detail::integer> Token>

@@ -22,7 +22,8 @@ class brief_mutex {
 
   bool try_lock() noexcept {
     int expected = free;
-    return state_.compare_exchange_strong(expected, held, std::memory_order_acquire, std::memory_order_relaxed);
+    return state_.compare_exchange_strong(expected, held, std::memory_order_acquire,
+                                          std::memory_order_relaxed);
   }
 
   [[gnu::noinline]] void wait_for_it() noexcept {

@@ -37,7 +37,8 @@ context::pin::~pin() {
 
 int context::pins_of_this_thread() const noexcept {
   int pins = 0;
-  for (const pin* held = innermost_pin; held != nullptr; held = held->outer_) pins += held->pinned_ == this ? 1 : 0;
+  for (const pin* held = innermost_pin; held != nullptr; held = held->outer_)
+    pins += held->pinned_ == this ? 1 : 0;
   return pins;
 }
 

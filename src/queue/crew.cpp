@@ -84,8 +84,8 @@ crew_lease::~crew_lease() {
   }
   crew_->detach();
   auto stop = [threads = crew_](const std::exception_ptr& /*never_set*/) { threads->stop(); };
-  std::make_shared<idle_wait>(queue_)->start(std::make_unique<plain_receiver<idle_wait, decltype(stop)>>(stop), {}, {},
-                                             true);
+  std::make_shared<idle_wait>(queue_)->start(
+      std::make_unique<plain_receiver<idle_wait, decltype(stop)>>(stop), {}, {}, true);
 }
 
 }  // namespace weir::detail::inline WEIR_ABI

@@ -101,7 +101,8 @@ void engine::submit(task& added, const task_options& options, if_full policy) {
   if (const char* fault = fault_in(options)) return end(added, cause_of(errc::invalid_task, fault));
   if (is_dead_) return end(added, cause_of(errc::cancelled));
   if (is_closed_) return end(added, cause_of(errc::closed));
-  if (options.weight > limit()) return end(added, cause_of(errc::invalid_task, "weight must not exceed the limit"));
+  if (options.weight > limit())
+    return end(added, cause_of(errc::invalid_task, "weight must not exceed the limit"));
 
   added.priority = options.priority;
   added.weight = static_cast<std::int32_t>(options.weight);
@@ -243,7 +244,8 @@ void engine::request_stop(runner& busy, stop_reason reason) {
   if (earlier >= reason) return;
   busy.stopped_by.store(reason, std::memory_order_release);
   const bool can_signal = busy.kind != nullptr && !is_dead_;
-  stops_.push_back({busy.stop_source, can_signal ? static_cast<worker&>(busy).shared_from_this() : nullptr, busy.attempts});
+  stops_.push_back({busy.stop_source, can_signal ? static_cast<worker&>(busy).shared_from_this() : nullptr,
+                    busy.attempts});
   has_user_work_ = true;
 }
 
@@ -268,7 +270,8 @@ void engine::update_alarm() {
 
 void dispose(task* unreferenced) noexcept {
   engine* owner = unreferenced->owner;
-  if (owner != nullptr && unreferenced->failed && !unreferenced->was_read) owner->report_unobserved(unreferenced->failed);
+  if (owner != nullptr && unreferenced->failed && !unreferenced->was_read)
+    owner->report_unobserved(unreferenced->failed);
   delete unreferenced;
   if (owner != nullptr) owner->lose_task();
 }

@@ -193,13 +193,14 @@ class engine : public std::enable_shared_from_this<engine> {
 
   // For the current section to do after unlocking, so empty whenever the lock is free.
   bool has_user_work_ = false;  // Whether any of the next four holds something.
-  list<entry> ending_;        // Tasks to wrap up, and then to settle.
-  list<entry> unreferenced_;  // Settled tasks whose jobs are gone.
+  list<entry> ending_;          // Tasks to wrap up, and then to settle.
+  list<entry> unreferenced_;    // Settled tasks whose jobs are gone.
   std::vector<stop_request> stops_;
   std::vector<std::shared_ptr<void>> releases_;
   list<operation, in_engine> woken_;
 
-  asio::any_io_executor executor_;  // Also readable, without the lock, by a thread that it runs or that has a pin.
+  asio::any_io_executor
+      executor_;  // Also readable, without the lock, by a thread that it runs or that has a pin.
   std::optional<alarm> alarm_;
   instant alarm_due_ = never;
   std::minstd_rand jitter_;

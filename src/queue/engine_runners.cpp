@@ -53,12 +53,14 @@ void engine::pump() noexcept {
 
 // Returns whether the worker has already taken a task on this thread.
 bool engine::start_worker(driver kind) {
-  const auto started = std::make_shared<worker>(shared_from_this(), kind, make_serial(executor_, context_->lanes));
+  const auto started =
+      std::make_shared<worker>(shared_from_this(), kind, make_serial(executor_, context_->lanes));
   this_threads_slice.note_fresh_turn();
-  asio::co_spawn(started->serial.executor, kind(started),
-                 asio::bind_cancellation_slot(started->signal.slot(), [started](const std::exception_ptr& failed) {
-                   if (failed) std::rethrow_exception(failed);
-                 }));
+  asio::co_spawn(
+      started->serial.executor, kind(started),
+      asio::bind_cancellation_slot(started->signal.slot(), [started](const std::exception_ptr& failed) {
+        if (failed) std::rethrow_exception(failed);
+      }));
   return this_threads_slice.is_continuing(static_cast<runner*>(started.get()));
 }
 
@@ -94,7 +96,8 @@ verdict engine::judge(runner& self) noexcept {
 verdict engine::judge_failed(runner& self) noexcept {
   task& ended = *self.current;
   std::optional<errc> stopped;
-  if (const stop_reason reason = self.stopped_by.load(std::memory_order_acquire); reason != stop_reason::none) {
+  if (const stop_reason reason = self.stopped_by.load(std::memory_order_acquire);
+      reason != stop_reason::none) {
     stopped = reason == stop_reason::cancelled ? errc::cancelled : errc::timed_out;
   }
   const verdict judged = judge_failure(options_, ended, stopped, ended.failed);

@@ -59,7 +59,8 @@ void engine::identify(worker& self, asio::cancellation_slot slot) {
 }
 
 void engine::follow_up() {
-  for (entry* late : scheduler_.overdue()) request_stop(*static_cast<task*>(late)->run_by, stop_reason::timed_out);
+  for (entry* late : scheduler_.overdue())
+    request_stop(*static_cast<task*>(late)->run_by, stop_reason::timed_out);
   scheduler_.overdue().clear();
 
   for (entry* admitted : scheduler_.admitted()) {

@@ -12,7 +12,8 @@ namespace weir::detail::inline WEIR_ABI {
 /// `task_queue::on_idle`.
 class idle_wait final : public void_operation {
  public:
-  explicit idle_wait(std::shared_ptr<engine> queue) noexcept : void_operation(std::move(queue), on_cancel::gives_up) {}
+  explicit idle_wait(std::shared_ptr<engine> queue) noexcept
+      : void_operation(std::move(queue), on_cancel::gives_up) {}
 
  private:
   void begin() noexcept override {

@@ -62,7 +62,8 @@ class lane {
 
     void call() override { handler(); }
     void post_again(lane& target) override {
-      asio::post(underlying, [&target, again = std::move(handler), on = underlying]() mutable { target.run(again, on); });
+      asio::post(underlying,
+                 [&target, again = std::move(handler), on = underlying]() mutable { target.run(again, on); });
     }
 
     Handler handler;
@@ -117,7 +118,8 @@ class lane_pool {
 template <class Underlying>
 class lane_executor {
  public:
-  lane_executor(lane& serial, Underlying underlying) noexcept : lane_(&serial), underlying_(std::move(underlying)) {}
+  lane_executor(lane& serial, Underlying underlying) noexcept
+      : lane_(&serial), underlying_(std::move(underlying)) {}
 
   [[nodiscard]] const Underlying& underlying() const noexcept { return underlying_; }
 
@@ -141,7 +143,8 @@ class lane_executor {
       return handler();
     }
     auto in_lane = [serial = lane_, handler = std::move(handler),
-                    plain = asio::prefer(underlying_, asio::execution::outstanding_work_t::untracked)]() mutable {
+                    plain =
+                        asio::prefer(underlying_, asio::execution::outstanding_work_t::untracked)]() mutable {
       serial->run(handler, plain);
     };
 #if WEIR_ASIO_VERSION >= 102500

@@ -74,8 +74,8 @@ struct operation::sleeper {
 
 operation::~operation() = default;
 
-void operation::start(std::unique_ptr<receiver> handler, asio::any_io_executor home, asio::cancellation_slot slot,
-                      bool direct) {
+void operation::start(std::unique_ptr<receiver> handler, asio::any_io_executor home,
+                      asio::cancellation_slot slot, bool direct) {
   receiver_ = std::move(handler);
   if (home) caller_.slot = slot;
   prepare(home);
@@ -90,7 +90,8 @@ void operation::start(std::unique_ptr<receiver> handler, asio::any_io_executor h
     // The slot is never cleared: that would race with its owner, and a late signal does no harm.
     slot.assign([weak = weak_from_this()](asio::cancellation_type type) {
       const std::shared_ptr<operation> self = weak.lock();
-      if (self && (self->effect_ == on_cancel::gives_up || type != asio::cancellation_type::total)) self->cancel();
+      if (self && (self->effect_ == on_cancel::gives_up || type != asio::cancellation_type::total))
+        self->cancel();
     });
   }
   begin();
@@ -118,7 +119,8 @@ void operation::block() {
   const bool starves = engine_ && blocked.would_starve(*engine_);
   if (starves) give_up();
   blocked.sleep();
-  if (starves) throw error(errc::would_deadlock, "weir::blocking was used on the only thread that could do the work");
+  if (starves)
+    throw error(errc::would_deadlock, "weir::blocking was used on the only thread that could do the work");
 }
 
 asio::any_io_executor operation::work_executor() const {

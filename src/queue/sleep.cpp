@@ -11,7 +11,8 @@ namespace {
 
 class sleep_wait final : public void_operation {
  public:
-  explicit sleep_wait(ticks length) noexcept : void_operation(nullptr, on_cancel::gives_up), length_(length) {}
+  explicit sleep_wait(ticks length) noexcept
+      : void_operation(nullptr, on_cancel::gives_up), length_(length) {}
 
  private:
   void prepare(const asio::any_io_executor& of_caller) override {
@@ -69,6 +70,8 @@ class sleep_wait final : public void_operation {
 
 }  // namespace
 
-std::shared_ptr<void_operation> make_sleep(duration length) { return std::make_shared<sleep_wait>(to_ticks(length)); }
+std::shared_ptr<void_operation> make_sleep(duration length) {
+  return std::make_shared<sleep_wait>(to_ticks(length));
+}
 
 }  // namespace weir::detail::inline WEIR_ABI

@@ -183,7 +183,9 @@ const std::shared_ptr<stream_feed>& stream_handle::items() const {
   return items_;
 }
 
-std::shared_ptr<void_operation> stream_handle::make_stop_wait() const { return std::make_shared<stop_wait>(items()); }
+std::shared_ptr<void_operation> stream_handle::make_stop_wait() const {
+  return std::make_shared<stop_wait>(items());
+}
 
 item_wait::item_wait(std::shared_ptr<stream_feed> items)
     : operation(items->queue(), on_cancel::gives_up), items_(std::move(items)) {}
@@ -207,7 +209,8 @@ void item_wait::cancel() noexcept {
 dependency item_wait::depends_on() const noexcept { return items_->next_result_needs(); }
 
 item_wait::delivery item_wait::claim() noexcept {
-  if (untaken_index_ && items_->has_untaken(*untaken_index_)) return {nullptr, *untaken_index_, cause_of(items_->refusal())};
+  if (untaken_index_ && items_->has_untaken(*untaken_index_))
+    return {nullptr, *untaken_index_, cause_of(items_->refusal())};
   const section locked{*engine_};
   return {std::exchange(assigned_, nullptr)};
 }

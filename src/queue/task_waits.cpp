@@ -18,10 +18,16 @@ task_ref make_permit_task() {
 
 }  // namespace
 
-task_wait::task_wait(task& accepted) : operation(accepted.owner->shared_from_this(), on_cancel::stops_tasks), task_(share(accepted)) {}
+task_wait::task_wait(task& accepted)
+    : operation(accepted.owner->shared_from_this(), on_cancel::stops_tasks), task_(share(accepted)) {}
 
-task_wait::task_wait(std::shared_ptr<engine> queue, task_ref fresh, const task_options& options, on_cancel effect)
-    : operation(std::move(queue), effect), task_(std::move(fresh)), adds_(true), key_(options.key), options_(options) {
+task_wait::task_wait(std::shared_ptr<engine> queue, task_ref fresh, const task_options& options,
+                     on_cancel effect)
+    : operation(std::move(queue), effect),
+      task_(std::move(fresh)),
+      adds_(true),
+      key_(options.key),
+      options_(options) {
   options_.key = key_;
 }
 
@@ -55,7 +61,8 @@ void task_wait::finish() noexcept {
   engine_->wake(*this);
 }
 
-group_wait::group_wait(std::vector<task_ref> tasks) : operation(nullptr, on_cancel::stops_tasks), tasks_(std::move(tasks)) {
+group_wait::group_wait(std::vector<task_ref> tasks)
+    : operation(nullptr, on_cancel::stops_tasks), tasks_(std::move(tasks)) {
   if (const task* first = skip_settled()) {
     engine_ = first->owner->shared_from_this();
   } else if (!tasks_.empty()) {

@@ -40,7 +40,8 @@ void timeline::ring_until(instant last) {
   for (timer& each : due) asio::post(each.work, std::move(each.ring));
 }
 
-timeline::ticket timeline::schedule(instant due, const asio::any_io_executor& executor, std::function<void()> ring) {
+timeline::ticket timeline::schedule(instant due, const asio::any_io_executor& executor,
+                                    std::function<void()> ring) {
   timer added{asio::prefer(executor, asio::execution::outstanding_work_t::tracked), std::move(ring)};
   const std::scoped_lock lock{mutex_};
   // With no timer to jump to, the simulation may be blocked on outside work, and this may be another thread.

@@ -25,7 +25,9 @@ class timeline {
   using ticket = std::pair<instant, std::uint64_t>;
 
   [[nodiscard]] bool is_simulated() const noexcept { return is_simulated_.load(std::memory_order_acquire); }
-  [[nodiscard]] instant now() const noexcept { return is_simulated() ? simulated_now_.load() : at(real_now()); }
+  [[nodiscard]] instant now() const noexcept {
+    return is_simulated() ? simulated_now_.load() : at(real_now());
+  }
 
   /// This clock's reading at a real instant, while it is not simulated.
   [[nodiscard]] instant at(instant real) const noexcept { return after(real, lead_.load()); }
@@ -60,7 +62,8 @@ class timeline {
   std::uint64_t scheduled_ = 0;
 };
 
-/// One timer on a timeline. It may ring early, or after `cancel`, so its owner checks the time. Not thread-safe.
+/// One timer on a timeline. It may ring early, or after `cancel`, so its owner checks the time. Not
+/// thread-safe.
 class alarm {
  public:
   alarm(timeline& clock, asio::any_io_executor executor) : clock_(&clock), executor_(std::move(executor)) {}

@@ -58,7 +58,9 @@ bool scheduler::is_stuck(const entry& child, std::int64_t stuck_weight) const no
   if (child.state == phase::running) return child.maybe_stuck;
   if (child.state != phase::waiting) return false;
 
-  const auto too_heavy = [&](const entry& waiting) { return !queue_gate_.fits_beside(stuck_weight, waiting); };
+  const auto too_heavy = [&](const entry& waiting) {
+    return !queue_gate_.fits_beside(stuck_weight, waiting);
+  };
   if (too_heavy(child)) return true;
   if (const key_state* key = child.key) {
     const auto too_heavy_for_key = [&](const entry& waiting) {
@@ -75,8 +77,9 @@ bool scheduler::is_stuck(const entry& child, std::int64_t stuck_weight) const no
 bool scheduler::is_standstill(std::span<const nested_wait> waits) const noexcept {
   if (paused_ || std::ssize(waits) != running()) return false;
   if (backing_off_ != 0 || wake_ != never || keys_.next_wake() != never) return false;
-  return std::ranges::all_of(
-      waits, [](const nested_wait& wait) { return wait.child != nullptr && wait.child->state != phase::outside; });
+  return std::ranges::all_of(waits, [](const nested_wait& wait) {
+    return wait.child != nullptr && wait.child->state != phase::outside;
+  });
 }
 
 }  // namespace weir::detail

@@ -54,7 +54,9 @@ class key_table {
     return open_.empty() ? nullptr : open_.begin()->second->waiting.front();
   }
 
-  [[nodiscard]] instant next_wake() const noexcept { return sleeping_.empty() ? never : sleeping_.begin()->first; }
+  [[nodiscard]] instant next_wake() const noexcept {
+    return sleeping_.empty() ? never : sleeping_.begin()->first;
+  }
   [[nodiscard]] std::size_t size() const noexcept { return keys_.size(); }
 
   template <class Visitor>

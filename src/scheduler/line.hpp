@@ -12,7 +12,7 @@ namespace weir::detail {
 /// An entry's place among those that wait. The lesser goes first.
 struct turn {
   std::int64_t rank;
-  std::uint64_t order;
+  std::int64_t order;
 
   friend auto operator<=>(const turn&, const turn&) = default;
 };

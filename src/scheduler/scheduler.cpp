@@ -121,8 +121,10 @@ void scheduler::record_call(entry& called, std::optional<ticks> timeout) {
 
 void scheduler::tell_pacers(const entry& accepted) {
   const bool is_keyed = accepted.key != nullptr;
-  if (is_keyed) accepted.key->limits.note_success({accepted.order, accepted.calls_at_once}, now_);
-  queue_gate_.note_success({accepted.order, is_keyed ? 0 : accepted.calls_at_once}, now_);
+  const pacer::call own{accepted.order, accepted.calls_at_once};
+  if (is_keyed) accepted.key->limits.note_success(own, now_);
+  // A keyed entry's number and company are its key's, and mean nothing to the queue's pacer.
+  queue_gate_.note_success(is_keyed ? pacer::call{queue_gate_.calls_made(), 0} : own, now_);
 }
 
 void scheduler::retry(entry& failed, ticks delay) {
@@ -137,7 +139,7 @@ void scheduler::retry(entry& failed, ticks delay) {
 
 void scheduler::throttle(const entry& refused, ticks pause, bool stated) {
   gate& own = refused.key != nullptr ? refused.key->limits : queue_gate_;
-  own.note_refusal({{refused.order, refused.calls_at_once}, calls_, now_, pause, stated}, adaptive_);
+  own.note_refusal({{refused.order, refused.calls_at_once}, now_, pause, stated}, adaptive_);
   needs_time_ = true;
   if (own.reserved() != 0) revoke_grants(refused.key);
   refile_key(refused);
@@ -184,7 +186,9 @@ bool scheduler::has_room_for(const entry& newcomer) {
 
 // When a newcomer could start without joining a line, or `never` if more than time stands in its way.
 instant scheduler::could_start_at(const entry& newcomer) const noexcept {
-  const auto passes = [&](const entry* head) { return head == nullptr || rank_of(newcomer) < rank_of(*head); };
+  const auto passes = [&](const entry* head) {
+    return head == nullptr || rank_of(newcomer) < rank_of(*head);
+  };
   if (paused_ || !passes(first_in_turn()) || !queue_gate_.fits(newcomer)) return never;
   if (newcomer.key == nullptr) return queue_gate_.opens_at();
   const key_state& key = *newcomer.key;

@@ -160,11 +160,14 @@ class scheduler {
 
   void number_call(entry& called, const gate& own) noexcept {
     called.has_reservation = false;
-    called.order = ++calls_;
-    called.calls_at_once = static_cast<std::uint16_t>(std::min<std::int64_t>(own.calls_under_way(), UINT16_MAX));
+    called.order = own.calls_made();
+    called.calls_at_once =
+        static_cast<std::uint16_t>(std::min<std::int64_t>(own.calls_under_way(), UINT16_MAX));
   }
 
-  line& line_of(const entry& member) noexcept { return member.key != nullptr ? member.key->waiting : unkeyed_; }
+  line& line_of(const entry& member) noexcept {
+    return member.key != nullptr ? member.key->waiting : unkeyed_;
+  }
   void add_with_care(entry& added, std::string_view key);
   void withdraw_reports(entry& gone) noexcept;
   void detach_key(entry& gone);
@@ -197,8 +200,7 @@ class scheduler {
 
   std::int64_t waiting_ = 0;
   std::int64_t backing_off_ = 0;
-  std::uint64_t arrivals_ = 0;
-  std::uint64_t calls_ = 0;
+  std::int64_t arrivals_ = 0;
   instant now_{};
   instant wake_ = never;  // When a rate or a throttle lets the first in turn, or in the lobby, through.
 };

@@ -24,8 +24,8 @@ enum class phase : std::uint8_t {
 struct entry : link<entry> {
   using timers = std::multimap<instant, entry*>;
 
-  /// Its place in the order of arrival and, once it runs, in the order of calls.
-  std::uint64_t order = 0;
+  /// Its place in the order of arrival and, once it runs, among the calls of its key, or of the queue.
+  std::int64_t order = 0;
   key_state* key = nullptr;
   /// The end of its back-off or of its timeout, if `has_timer`.
   timers::iterator timer{};

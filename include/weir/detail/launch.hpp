@@ -26,7 +26,9 @@ class plain_receiver final : public receiver {
  public:
   explicit plain_receiver(Handler handler) : handler_(std::move(handler)) {}
 
-  void deliver(operation& finished) override { std::move(handler_)(static_cast<Operation&>(finished).take()); }
+  void deliver(operation& finished) override {
+    std::move(handler_)(static_cast<Operation&>(finished).take());
+  }
 
  private:
   Handler handler_;
@@ -36,7 +38,8 @@ class plain_receiver final : public receiver {
 template <class Operation, class Handler, bool IsFuture>
 class relaying_receiver final : public receiver {
  public:
-  explicit relaying_receiver(Handler handler) : work_(asio::make_work_guard(handler)), handler_(std::move(handler)) {}
+  explicit relaying_receiver(Handler handler)
+      : work_(asio::make_work_guard(handler)), handler_(std::move(handler)) {}
 
   void deliver(operation& finished) override {
     auto call = [handler = std::move(handler_), kept = finished.shared_from_this()]() mutable {
@@ -73,11 +76,14 @@ class initiation {
     // The handler may run, and destroy this object, before `start` returns.
     const std::shared_ptr<Operation> wait = std::move(wait_);
     const asio::cancellation_slot slot = asio::get_associated_cancellation_slot(handler);
-    if constexpr (!IsFuture && std::is_convertible_v<asio::associated_executor_t<Handler, executor_type>, executor_type>) {
+    if constexpr (!IsFuture &&
+                  std::is_convertible_v<asio::associated_executor_t<Handler, executor_type>, executor_type>) {
       executor_type home = asio::get_associated_executor(handler, executor_type{});
-      wait->start(std::make_unique<plain_receiver<Operation, Handler>>(std::move(handler)), std::move(home), slot, false);
+      wait->start(std::make_unique<plain_receiver<Operation, Handler>>(std::move(handler)), std::move(home),
+                  slot, false);
     } else {
-      wait->start(std::make_unique<relaying_receiver<Operation, Handler, IsFuture>>(std::move(handler)), {}, slot, true);
+      wait->start(std::make_unique<relaying_receiver<Operation, Handler, IsFuture>>(std::move(handler)), {},
+                  slot, true);
     }
   }
 

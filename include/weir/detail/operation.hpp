@@ -79,9 +79,9 @@ class operation : public link<in_engine>,
 
  protected:
   enum class on_cancel : std::uint8_t {
-    gives_up,                // Nothing is lost, so every type of cancellation is honoured.
-    stops_tasks,             // Total cancellation is ignored.
-    stops_borrowing_tasks,   // The same, and the tasks may refer to the caller's frame.
+    gives_up,               // Nothing is lost, so every type of cancellation is honoured.
+    stops_tasks,            // Total cancellation is ignored.
+    stops_borrowing_tasks,  // The same, and the tasks may refer to the caller's frame.
   };
 
   operation(std::shared_ptr<engine> queue, on_cancel effect) noexcept
@@ -125,7 +125,9 @@ class operation : public link<in_engine>,
 /// A wait that gives nothing, but may fail.
 class void_operation : public operation {
  public:
-  [[nodiscard]] std::exception_ptr take() const { return error_ ? std::make_exception_ptr(error(*error_)) : nullptr; }
+  [[nodiscard]] std::exception_ptr take() const {
+    return error_ ? std::make_exception_ptr(error(*error_)) : nullptr;
+  }
 
  protected:
   using operation::operation;

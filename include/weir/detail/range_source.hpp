@@ -23,7 +23,8 @@ class held_element {
   static constexpr bool is_stable = std::ranges::forward_range<Range>;
 
  public:
-  using type = std::conditional_t<is_stable, std::remove_cvref_t<reference>, std::ranges::range_value_t<Range>>;
+  using type =
+      std::conditional_t<is_stable, std::remove_cvref_t<reference>, std::ranges::range_value_t<Range>>;
 
   void hold(std::ranges::iterator_t<Range>& at) {
     if constexpr (std::is_constructible_v<type, reference>) {
@@ -62,8 +63,9 @@ using element_of = typename held_element<std::remove_reference_t<Inputs>>::type;
 struct call_each {};
 
 template <class Inputs, class Fn>
-using item_traits = std::conditional_t<std::is_same_v<std::decay_t<Fn>, call_each>, task_traits<element_of<Inputs>>,
-                                       task_traits<std::decay_t<Fn>, element_of<Inputs>>>;
+using item_traits =
+    std::conditional_t<std::is_same_v<std::decay_t<Fn>, call_each>, task_traits<element_of<Inputs>>,
+                       task_traits<std::decay_t<Fn>, element_of<Inputs>>>;
 
 template <class Range>
 inline constexpr bool counts_integers = false;
@@ -81,7 +83,8 @@ class range_source final : public feed::source {
   class element_task final : public callable_task<element_task, item_traits<Inputs, Fn>, Base> {
    public:
     explicit element_task(Fn& fn) noexcept : fn_(&fn) {
-      this->wants_stop_token = elements_are_tasks ? takes_stop_token<element> : takes_stop_token<Fn, element&>;
+      this->wants_stop_token =
+          elements_are_tasks ? takes_stop_token<element> : takes_stop_token<Fn, element&>;
     }
 
     decltype(auto) invoke(const std::stop_token& stop) {
@@ -115,13 +118,15 @@ class range_source final : public feed::source {
 
  public:
   template <class From>
-  range_source(Inputs&& inputs, From&& fn) : inputs_(std::forward<Inputs>(inputs)), fn_(std::forward<From>(fn)) {}
+  range_source(Inputs&& inputs, From&& fn)
+      : inputs_(std::forward<Inputs>(inputs)), fn_(std::forward<From>(fn)) {}
 
  private:
   input_shape shape() override {
     constexpr bool is_array = std::ranges::contiguous_range<range> && std::ranges::sized_range<range>;
     input_shape known{std::nullopt, is_array || counts_integers<std::remove_const_t<range>>};
-    if constexpr (std::ranges::sized_range<range>) known.size = static_cast<std::size_t>(std::ranges::size(inputs_));
+    if constexpr (std::ranges::sized_range<range>)
+      known.size = static_cast<std::size_t>(std::ranges::size(inputs_));
     if (known.is_inert) cursor_.emplace(inputs_);
     return known;
   }

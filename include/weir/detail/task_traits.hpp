@@ -41,14 +41,14 @@ template <class T, class Executor>
 struct outcome_of<asio::awaitable<T, Executor>> : std::type_identity<T> {};
 
 template <class T>
-concept unfinished_work = is_a<T, job> || requires(T& handle) { handle.wait_for(ticks{}); } ||
-                          requires(T& handle) { handle.joinable(); } ||
-                          requires(T& handle) { handle.await_ready(); } ||
-                          requires { typename T::promise_type; }
+concept unfinished_work =
+    is_a<T, job> || requires(T& handle) { handle.wait_for(ticks{}); } ||
+    requires(T& handle) { handle.joinable(); } || requires(T& handle) { handle.await_ready(); } ||
+    requires { typename T::promise_type; }
 #if WEIR_ASIO_VERSION >= 102400
-                          || asio::is_deferred<T>::value
+    || asio::is_deferred<T>::value
 #endif
-;
+    ;
 
 template <class F, class... Args>
 concept takes_stop_token = std::is_invocable_v<F&, Args..., const std::stop_token&>;
@@ -75,17 +75,20 @@ struct task_traits {
 
   static constexpr bool is_callable = callable_with<F, Args&...>;
   static constexpr bool is_coroutine = is_a<returned, asio::awaitable>;
-  static constexpr bool has_usual_executor = !is_coroutine || std::is_same_v<returned, asio::awaitable<outcome>>;
+  static constexpr bool has_usual_executor =
+      !is_coroutine || std::is_same_v<returned, asio::awaitable<outcome>>;
   static constexpr bool is_valid = is_callable && has_usual_executor && !unfinished_work<value>;
 
-  static_assert(!is_a<F, asio::awaitable>,
-                "weir: pass a function that makes the awaitable, not the awaitable: [=] { return fetch(id); }");
+  static_assert(
+      !is_a<F, asio::awaitable>,
+      "weir: pass a function that makes the awaitable, not the awaitable: [=] { return fetch(id); }");
   static_assert(is_callable || is_a<F, asio::awaitable> || sizeof...(Args) != 0,
                 "weir: a task must be callable with no arguments, or with one std::stop_token.");
   static_assert(is_callable || is_a<F, asio::awaitable> || sizeof...(Args) == 0,
                 "weir: fn must be callable as fn(input) or fn(input, std::stop_token), with input an lvalue. "
                 "Take a move-only input by reference.");
-  static_assert(has_usual_executor, "weir: a coroutine task must return asio::awaitable<T>, with no executor type.");
+  static_assert(has_usual_executor,
+                "weir: a coroutine task must return asio::awaitable<T>, with no executor type.");
   static_assert(!unfinished_work<value>,
                 "weir: this task returns a handle on unfinished work, such as a future or a job, which would "
                 "defeat the limit. Wait for it inside the task, and return its value.");
@@ -115,7 +118,8 @@ consteval bool can_be_kept() {
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
 template <class F>
 consteval bool is_closure() {
-  return !std::is_move_assignable_v<F> && std::string_view{__PRETTY_FUNCTION__}.find("<lambda") != std::string_view::npos;
+  return !std::is_move_assignable_v<F> &&
+         std::string_view{__PRETTY_FUNCTION__}.find("<lambda") != std::string_view::npos;
 }
 
 /// GCC 12 copies the members of a temporary closure or aggregate bitwise, and destroys them twice, when it
@@ -131,9 +135,10 @@ inline constexpr bool gcc12_would_corrupt = false;
 
 template <class F, class Token>
 constexpr void guard_against_gcc12() noexcept {
-  static_assert(!gcc12_would_corrupt<F, Token>,
-                "weir: GCC 12 corrupts the captures of a lambda written inside co_await. Name the lambda first: "
-                "auto task = [text] { ... }; co_await queue.run(task); Pass a move-only one as std::ref(task).");
+  static_assert(
+      !gcc12_would_corrupt<F, Token>,
+      "weir: GCC 12 corrupts the captures of a lambda written inside co_await. Name the lambda first: "
+      "auto task = [text] { ... }; co_await queue.run(task); Pass a move-only one as std::ref(task).");
 }
 
 }  // namespace weir::detail::inline WEIR_ABI

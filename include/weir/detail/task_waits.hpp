@@ -85,7 +85,9 @@ class group_wait : public operation, private watcher {
   void on_settled(task& settled) override;
   [[nodiscard]] dependency depends_on() const noexcept override { return {watched()}; }
 
-  [[nodiscard]] task* watched() const noexcept { return tasks_[cursor_.load(std::memory_order_relaxed)].get(); }
+  [[nodiscard]] task* watched() const noexcept {
+    return tasks_[cursor_.load(std::memory_order_relaxed)].get();
+  }
   task* skip_settled() noexcept;
 
   std::atomic<std::size_t> cursor_{0};
