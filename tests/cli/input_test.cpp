@@ -1,0 +1,126 @@
+// Flags, items and templates.
+
+#include "cli/shell.hpp"
+
+namespace {
+
+using input = shell;
+
+TEST_F(input, each_item_arrives_as_one_unchanged_argument) {
+  EXPECT_EQ(
+      run(R"sh(printf '%s\n' "O'Brien x" '$(touch x)' 'a&b#c?d' ' padded ' '{/}' $'\xff' | weir run -k -- printf '[%s]' && ls)sh"),
+      0);
+  EXPECT_EQ(out, "[O'Brien x][$(touch x)][a&b#c?d][ padded ][{/}][\xff]");
+}
+
+TEST_F(input, the_commands_own_words_are_untouched) {
+  EXPECT_EQ(run(R"(echo x | weir run -- printf '<%s>' '[a,b]' '' -- -j ++ '{x}' '{.a}' '{{}}')"), 0);
+  EXPECT_EQ(out, "<[a,b]><><--><-j><++><{x}><{.a}><{x}>");
+}
+
+TEST_F(input, placeholders_take_paths_apart) {
+  EXPECT_EQ(run("printf '%s\\n' a/b.c/d.tar.gz .profile a.b/c /top dir/sub/ / .. | weir run -k -- echo {#} "
+                "{/} {//} {.} {/.}"),
+            0);
+  EXPECT_EQ(out,
+            "1 d.tar.gz a/b.c a/b.c/d.tar d.tar\n"
+            "2 .profile . .profile .profile\n"
+            "3 c a.b a.b/c c\n"
+            "4 top / /top top\n"
+            "5 sub dir dir/sub/ sub\n"
+            "6 / / / /\n"
+            "7 .. . .. ..\n");
+}
+
+TEST_F(input, a_file_as_windows_saves_it_reads_like_a_clean_one) {
+  EXPECT_EQ(
+      run(R"(printf '\xef\xbb\xbfa\r\n\r\n \t\r\nb\rc\r\nlast' > list; weir run -k -a list -- printf '%s[%s]' {#} {})"),
+      0);
+  EXPECT_EQ(out, "1[a]2[b\rc]3[last]");
+}
+
+TEST_F(input, null_separated_items_keep_every_byte) {
+  EXPECT_EQ(run(R"(printf '\xef\xbb\xbfa\r\n\0\0b' | weir run -0k -- printf '[%s]')"), 0);
+  EXPECT_EQ(out,
+            "[\xef\xbb\xbf"
+            "a\r\n][][b]");
+}
+
+TEST_F(input, no_items_is_a_success) {
+  EXPECT_EQ(run("weir run -- false"), 0);
+  EXPECT_THAT(err, HasSubstr("0 succeeded, 0 failed"));
+}
+
+TEST_F(input, input_that_cannot_be_right_names_its_line_and_earlier_items_finish) {
+  EXPECT_EQ(run(R"(printf 'a\n\nb\0c\nd\n' | weir run -- echo)"), 2);
+  EXPECT_EQ(out, "a\n");
+  EXPECT_THAT(err, HasSubstr("line 3 of standard input has a NUL byte"));
+
+  EXPECT_EQ(run(R"(printf '\xff\xfe\x2d\x4e\n\0' > list; weir run -a list -- echo)"), 2);
+  EXPECT_EQ(out, "");
+  EXPECT_THAT(err, HasSubstr("line 1 of list is UTF-16"));
+
+  EXPECT_EQ(run("yes | tr -d '\\n' | weir run -- echo"), 2);
+  EXPECT_THAT(err, HasSubstr("line 1 of standard input is longer than the limit"));
+}
+
+TEST_F(input, unreadable_input_is_exit_2) {
+  for (const char* script :
+       {"weir run -a missing -- echo", "weir run -a . -- echo", "weir run -- echo <&-"}) {
+    EXPECT_EQ(run(script), 2) << script;
+    EXPECT_THAT(err, HasSubstr("cannot read"));
+  }
+}
+
+TEST_F(input, an_item_too_long_for_the_system_fails_alone) {
+  EXPECT_EQ(run("{ head -c 1000000 /dev/zero | tr '\\0' x; printf '\\nshort\\n'; } | (ulimit -s 1024; weir "
+                "run -- echo)"),
+            1);
+  EXPECT_EQ(out, "short\n");
+  EXPECT_LT(err.size(), 1000U);
+}
+
+TEST_F(input, work_starts_and_is_printed_before_the_producer_goes_on) {
+  EXPECT_EQ(run("{ echo a; await test -s seen; echo b; } | weir run -- echo > seen && cat seen"), 0);
+  EXPECT_EQ(out, "a\nb\n");
+}
+
+TEST_F(input, an_item_that_would_become_an_option_fails_with_a_hint) {
+  EXPECT_EQ(run("printf '%s\\n' -rf fine | weir run -- echo"), 1);
+  EXPECT_EQ(out, "fine\n");
+  EXPECT_THAT(err, HasSubstr("--allow-dash"));
+  EXPECT_EQ(run("echo dir/-x | weir run -- echo {/}"), 1);
+  EXPECT_EQ(run("echo -x | weir run -- echo {} --"), 1);
+  for (const char* allowed : {"-- echo --", "--allow-dash -- echo", "-- echo ./{}", "-- echo --name={}"}) {
+    EXPECT_EQ(run(std::string{"echo -x | weir run "} + allowed), 0) << allowed;
+  }
+}
+
+TEST_F(input, a_placeholder_in_a_shell_script_is_refused) {
+  for (const char* command : {"sh -c 'echo {}'", "/bin/bash -euo pipefail -c 'echo {/}'",
+                              "env A=1 dash -ec 'echo {}'", "bash --norc -c -- 'echo {}'", "sh -c {.}"}) {
+    EXPECT_EQ(run(std::string{"echo x | weir run -- "} + command), 2) << command;
+    EXPECT_THAT(err, HasSubstr(R"("$1"' _ {})"));
+  }
+  EXPECT_EQ(run(R"(echo 'echo ran' | weir run -- sh -c {} && echo x | weir run -- sh -c 'echo "$1"' _ {})"),
+            0);
+  EXPECT_EQ(out, "ran\nx\n");
+}
+
+TEST_F(input, bad_usage_is_exit_2_and_runs_nothing) {
+  for (const char* arguments :
+       {"", "walk", "run", "run --", "run echo", "run echo -- x", "run --nope -- echo", "run -j0 -- echo",
+        "run -j-1 -- echo", "run -j2x -- echo", "run -j99999999999 -- echo", "run -a t.csv -- echo {.id}"}) {
+    EXPECT_EQ(run(std::string{"echo id | tee t.csv | weir "} + arguments), 2) << arguments;
+    EXPECT_EQ(out, "");
+    EXPECT_THAT(err, testing::StartsWith("weir: "));
+  }
+}
+
+TEST_F(input, help_and_version_go_to_standard_output) {
+  EXPECT_EQ(run("weir --version && weir --help && weir run --help"), 0);
+  EXPECT_THAT(out, testing::AllOf(testing::StartsWith("weir 0."), HasSubstr("--keep-order")));
+  EXPECT_EQ(err, "");
+}
+
+}  // namespace

@@ -1,0 +1,49 @@
+// Compiles as it stands. Each macro swaps in one misuse, which must fail with one clear error.
+
+#include <future>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <weir/weir.hpp>
+
+asio::awaitable<int> fetch(int id);
+
+asio::awaitable<void> use(weir::task_queue& queue, std::string text) {
+  const std::vector<int> ids{1};
+  auto move_only = [owned = std::make_unique<int>()] { return *owned; };
+  const auto named = [text] { return text.size(); };
+#if defined(NOT_CALLABLE)
+  auto job = queue.add(42);
+#elif defined(AWAITABLE)
+  auto job = queue.add(fetch(1));
+#elif defined(RANGE_OF_AWAITABLES)
+  co_await weir::run_with_limit(std::vector<asio::awaitable<int> >{});
+#elif defined(WRONG_ARGUMENT)
+  co_await queue.map(ids, [](const std::string& name) { return name; });
+#elif defined(RETURNS_FUTURE)
+  auto job = queue.add([] { return std::async([] { return 1; }); });
+#elif defined(RETURNS_JOB)
+  co_await queue.map(ids, [&](int /*id*/) { return queue.add(named); });
+#elif defined(YIELDS_AWAITABLE)
+  auto job = queue.add([]() -> asio::awaitable<asio::awaitable<int> > { co_return fetch(1); });
+#elif defined(COPIES_MOVE_ONLY)
+  auto job = queue.add(move_only);
+#elif defined(UNNAMED_JOB)
+  co_await queue.add(named).wait();
+#elif defined(DROPPED_JOB)
+  queue.add(named);
+#elif defined(DROPPED_WAIT)
+  queue.on_idle();
+#elif defined(GCC12_RUN)
+  co_await queue.run([text] { return text.size(); });
+#elif defined(GCC12_MAP)
+  co_await weir::map_with_limit(ids, [text](int /*id*/) { return text.size(); });
+#else
+  co_await queue.run(named, {});
+  co_await queue.run(std::ref(move_only), {.priority = 1, .key = text});
+  co_await queue.run([&text] { return text.size(); });
+  co_await queue.run(std::function<std::size_t()>{named});
+  queue.run([text] { return text.size(); }, asio::detached);
+#endif
+}
