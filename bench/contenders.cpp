@@ -35,8 +35,9 @@ struct features {
 std::vector<weir::job<int>> add_all(weir::task_queue& queue, task work, int count, const features& used) {
   std::vector<weir::job<int>> jobs;
   jobs.reserve(static_cast<std::size_t>(count));
-  for (int id = 0; id < count; ++id)
+  for (int id = 0; id < count; ++id) {
     jobs.push_back(queue.add([work, id] { return work(id); }, used.for_task(id)));
+  }
   return jobs;
 }
 

@@ -72,8 +72,9 @@ double pool_with_futures() {
     asio::thread_pool pool{2};
     std::vector<std::future<int>> results;
     results.reserve(million);
-    for (int id = 0; id < million; ++id)
+    for (int id = 0; id < million; ++id) {
       results.push_back(asio::post(pool, asio::use_future([id] { return id; })));
+    }
     check(results, million, [](std::future<int>& each) { return each.get(); });
   });
 }

@@ -12,8 +12,9 @@ int main(int argc, char** argv) {
   exit_code code = exit_code::success;
   try {
     cli::reserve_standard_descriptors();
-    if (const auto options = cli::parse_options({argv, static_cast<std::size_t>(argc)}))
+    if (const auto options = cli::parse_options({argv, static_cast<std::size_t>(argc)})) {
       code = cli::run(*options);
+    }
   } catch (const cli::fatal_error& fatal) {
     cli::say(fatal.what());
     code = fatal.code();

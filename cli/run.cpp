@@ -34,8 +34,9 @@ capacity plan_capacity(const run_options& options) {
 
   const std::int64_t available = raise_descriptor_limit(reserved + (options.jobs * for_each_job)) - reserved;
   const std::int64_t jobs = std::clamp<std::int64_t>(available / for_each_job, 1, options.jobs);
-  if (jobs < options.jobs)
+  if (jobs < options.jobs) {
     say(fmt::format("running {} at once, since the limit on open files (ulimit -n) allows no more", jobs));
+  }
   const std::int64_t spare = (available - (jobs * for_each_job)) / for_each_unprinted;
   return {jobs,
           (2 * jobs) + (options.keep_order ? std::clamp<std::int64_t>(spare, 0, most_held_for_order) : 0)};

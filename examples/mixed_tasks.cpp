@@ -36,8 +36,9 @@ asio::awaitable<void> run_tasks() {
   jobs.push_back(queue.add([] { return succeed_after(5ms, "F"); }));
 
   const auto results = co_await weir::all_settled(std::move(jobs));
-  for (const auto& result : results)
+  for (const auto& result : results) {
     std::cout << (result ? *result : "error: " + result.error().message()) << '\n';
+  }
   std::cout << queue.running() << " running, " << queue.pending() << " pending\n";
 }
 

@@ -59,8 +59,9 @@ bool report::print(const finished_item& finished) {
   if (!finished.err.empty()) is_mid_line = finished.err.ends_mid_line();
 
   const ending& ended = finished.ending;
-  if (ended.left_processes)
+  if (ended.left_processes) {
     say(fmt::format("{}: stopped background processes that kept its output open", name_of(finished)));
+  }
   if (ended.fault.empty()) {
     ++succeeded_;
   } else if (ended.was_stopped) {

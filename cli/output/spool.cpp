@@ -40,8 +40,9 @@ void spool::copy_to(int destination, std::string_view name) const {
   if (!rest_.is_open()) return;
   ::lseek(rest_.get(), 0, SEEK_SET);
   std::vector<char> buffer(copy_size);
-  while (const std::size_t got = read_some(rest_.get(), buffer, file_name))
+  while (const std::size_t got = read_some(rest_.get(), buffer, file_name)) {
     write_all(destination, {buffer.data(), got}, name);
+  }
 }
 
 }  // namespace cli

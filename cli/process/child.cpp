@@ -85,8 +85,9 @@ ending child::wait(spool& out, spool& err, const std::stop_token& stop) {
       ended.left_processes = true;
       terminate(time_to_linger);
     }
-    if (TEMP_FAILURE_RETRY(::poll(events.data(), events.size(), milliseconds_until(deadline))) < 0)
+    if (TEMP_FAILURE_RETRY(::poll(events.data(), events.size(), milliseconds_until(deadline))) < 0) {
       fail_to("wait for a command");
+    }
     collect(out_pipe, out);
     collect(err_pipe, err);
     if (happened(exited) && !is_ending()) deadline = clock::now() + time_to_linger;
@@ -101,8 +102,9 @@ ending child::wait(spool& out, spool& err, const std::stop_token& stop) {
 }
 
 void child::signal_group(int signal) const noexcept {
-  if (::kill(-*group_, signal) != 0 || signal == SIGKILL)
+  if (::kill(-*group_, signal) != 0 || signal == SIGKILL) {
     ::kill(*group_, signal);  // The leader may have left its group.
+  }
 }
 
 // Last of all, because the group's id may be reused from then on.

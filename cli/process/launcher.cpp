@@ -60,8 +60,9 @@ launcher::launcher(guardian& groups, bool name_varies)
       no_input_(own(::open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")) {
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
-    if (!text.starts_with("WEIR_ITEM=") && !text.starts_with("WEIR_ATTEMPT="))
+    if (!text.starts_with("WEIR_ITEM=") && !text.starts_with("WEIR_ATTEMPT=")) {
       environment_.push_back(*variable);
+    }
   }
 }
 
@@ -80,8 +81,9 @@ child launcher::start(std::vector<std::string> arguments, std::string_view item)
   pipe_ends err = make_pipe();
   guardian::entry group = groups_->make_entry();
   const spawn_settings settings{no_input_.get(), out.write.get(), err.write.get()};
-  if (const int cause = settings.spawn(*group, argv.data(), environment.data()); cause != 0)
+  if (const int cause = settings.spawn(*group, argv.data(), environment.data()); cause != 0) {
     refuse(arguments.front(), cause);
+  }
   return child{std::move(group), std::move(out.read), std::move(err.read)};
 }
 
@@ -89,8 +91,9 @@ void launcher::refuse(const std::string& name, int cause) const {
   const std::string message =
       cause == ENOENT ? fmt::format("{}: command not found", name)
                       : fmt::format("cannot run {}: {}", name, std::generic_category().message(cause));
-  if (cause == EAGAIN || cause == ENOMEM || cause == EMFILE || cause == ENFILE)
+  if (cause == EAGAIN || cause == ENOMEM || cause == EMFILE || cause == ENFILE) {
     throw fatal_error(exit_code::cannot_go_on, message);
+  }
   if (name_varies_ || cause == E2BIG) throw item_error(message);
   throw fatal_error(cause == ENOENT || cause == ENOTDIR ? exit_code::not_found : exit_code::cannot_run,
                     message);

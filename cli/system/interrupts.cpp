@@ -59,8 +59,9 @@ void interrupts::listen(const std::function<void()>& wind_down, const std::funct
     say("interrupted: waiting for the running items; press Ctrl-C again to stop them");
   }
   stop();
-  if (::poll(watched.data(), 1, static_cast<int>(longest_stop.count())) == 0)
+  if (::poll(watched.data(), 1, static_cast<int>(longest_stop.count())) == 0) {
     std::_Exit(static_cast<int>(received_.load()));
+  }
 }
 
 }  // namespace cli

@@ -13,7 +13,7 @@ thread_local const context::pin* innermost_pin = nullptr;
 
 class context_service final : public asio::execution_context::service {
  public:
-  static inline asio::execution_context::id id;
+  static inline asio::execution_context::id id;  // NOLINT(cert-err58-cpp): it is empty.
 
   explicit context_service(asio::execution_context& owner)
       : service(owner), state(std::make_shared<detail::context>(owner)) {}
@@ -37,8 +37,9 @@ context::pin::~pin() {
 
 int context::pins_of_this_thread() const noexcept {
   int pins = 0;
-  for (const pin* held = innermost_pin; held != nullptr; held = held->outer_)
+  for (const pin* held = innermost_pin; held != nullptr; held = held->outer_) {
     pins += held->pinned_ == this ? 1 : 0;
+  }
   return pins;
 }
 
@@ -111,7 +112,7 @@ void context::shut_down() {
 
 void context::note_thread() noexcept {
   if (has_several_threads_.load(std::memory_order_relaxed)) return;
-  const void* const this_thread = &innermost_pin;
+  const void* const this_thread = static_cast<const void*>(&innermost_pin);
   const void* first = first_thread_.load(std::memory_order_relaxed);
   if (first == nullptr && first_thread_.compare_exchange_strong(first, this_thread)) return;
   if (first != this_thread) has_several_threads_ = true;

@@ -101,8 +101,9 @@ void engine::submit(task& added, const task_options& options, if_full policy) {
   if (const char* fault = fault_in(options)) return end(added, cause_of(errc::invalid_task, fault));
   if (is_dead_) return end(added, cause_of(errc::cancelled));
   if (is_closed_) return end(added, cause_of(errc::closed));
-  if (options.weight > limit())
+  if (options.weight > limit()) {
     return end(added, cause_of(errc::invalid_task, "weight must not exceed the limit"));
+  }
 
   added.priority = options.priority;
   added.weight = static_cast<std::int32_t>(options.weight);
@@ -270,8 +271,9 @@ void engine::update_alarm() {
 
 void dispose(task* unreferenced) noexcept {
   engine* owner = unreferenced->owner;
-  if (owner != nullptr && unreferenced->failed && !unreferenced->was_read)
+  if (owner != nullptr && unreferenced->failed && !unreferenced->was_read) {
     owner->report_unobserved(unreferenced->failed);
+  }
   delete unreferenced;
   if (owner != nullptr) owner->lose_task();
 }

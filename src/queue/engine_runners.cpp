@@ -182,7 +182,7 @@ void engine::begin_attempt(runner& self, task& granted, instant now) {
   if (granted.wants_stop_token || self.has_stop_state) renew_stop_state(self, granted.wants_stop_token);
   granted.run_by = &self;
 
-  scheduler_.begin(granted);
+  scheduler::begin(granted);
   self.must_record_call = scheduler_.needs_time() || options_.timeout || granted.timeout != ticks::zero();
   if (!self.must_record_call) {
     scheduler_.count_call(granted);

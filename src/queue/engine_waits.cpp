@@ -59,8 +59,9 @@ void engine::identify(worker& self, asio::cancellation_slot slot) {
 }
 
 void engine::follow_up() {
-  for (entry* late : scheduler_.overdue())
+  for (entry* late : scheduler_.overdue()) {
     request_stop(*static_cast<task*>(late)->run_by, stop_reason::timed_out);
+  }
   scheduler_.overdue().clear();
 
   for (entry* admitted : scheduler_.admitted()) {
@@ -71,7 +72,7 @@ void engine::follow_up() {
 
   // A permit needs no runner.
   for (task* first = next_granted(); first != nullptr && first->is_permit; first = next_granted()) {
-    scheduler_.begin(*first);
+    scheduler::begin(*first);
     first->watched_by->on_begun(*first);
   }
 

@@ -59,8 +59,9 @@ blockage blockage_of(const asio::any_io_executor& executor) {
   if (const auto* io = as<io_executor>(executor)) {
     if (io->running_in_this_thread()) found = blockage::takes_a_thread;
   } else if (const auto* pool = as<pool_executor>(executor)) {
-    if (pool->running_in_this_thread() && asio::query(*pool, asio::execution::occupancy) == 1)
+    if (pool->running_in_this_thread() && asio::query(*pool, asio::execution::occupancy) == 1) {
       found = blockage::stops_it;
+    }
   } else {
     visit_strand(executor, [&](const auto& strand) {
       found = strand.running_in_this_thread() ? blockage::stops_it

@@ -58,7 +58,7 @@ class lane {
 
   template <class Handler, class Executor>
   struct deferred_handler final : deferred {
-    deferred_handler(Handler&& later, const Executor& on) : handler(std::move(later)), underlying(on) {}
+    deferred_handler(Handler&& later, Executor on) : handler(std::move(later)), underlying(std::move(on)) {}
 
     void call() override { handler(); }
     void post_again(lane& target) override {

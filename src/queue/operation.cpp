@@ -90,8 +90,9 @@ void operation::start(std::unique_ptr<receiver> handler, asio::any_io_executor h
     // The slot is never cleared: that would race with its owner, and a late signal does no harm.
     slot.assign([weak = weak_from_this()](asio::cancellation_type type) {
       const std::shared_ptr<operation> self = weak.lock();
-      if (self && (self->effect_ == on_cancel::gives_up || type != asio::cancellation_type::total))
+      if (self && (self->effect_ == on_cancel::gives_up || type != asio::cancellation_type::total)) {
         self->cancel();
+      }
     });
   }
   begin();
@@ -119,8 +120,9 @@ void operation::block() {
   const bool starves = engine_ && blocked.would_starve(*engine_);
   if (starves) give_up();
   blocked.sleep();
-  if (starves)
+  if (starves) {
     throw error(errc::would_deadlock, "weir::blocking was used on the only thread that could do the work");
+  }
 }
 
 asio::any_io_executor operation::work_executor() const {

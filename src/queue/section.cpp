@@ -36,13 +36,15 @@ void section::do_user_work() noexcept {
       stop.source.request_stop();
       if (!stop.coroutine) continue;
       asio::post(stop.coroutine->serial.executor, [target = stop.coroutine, attempt = stop.attempt] {
-        if (target->attempts == attempt && target->current != nullptr)
+        if (target->attempts == attempt && target->current != nullptr) {
           target->signal.emit(asio::cancellation_type::terminal);
+        }
       });
     }
     stops.clear();
-    for (entry* each = ending.front(); each != nullptr; each = ending.next(*each))
+    for (entry* each = ending.front(); each != nullptr; each = ending.next(*each)) {
       static_cast<task*>(each)->wrap_up();
+    }
     while (entry* each = unreferenced.pop_front()) dispose(static_cast<task*>(each));
     releases.clear();
   });

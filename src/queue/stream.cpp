@@ -209,8 +209,9 @@ void item_wait::cancel() noexcept {
 dependency item_wait::depends_on() const noexcept { return items_->next_result_needs(); }
 
 item_wait::delivery item_wait::claim() noexcept {
-  if (untaken_index_ && items_->has_untaken(*untaken_index_))
+  if (untaken_index_ && items_->has_untaken(*untaken_index_)) {
     return {nullptr, *untaken_index_, cause_of(items_->refusal())};
+  }
   const section locked{*engine_};
   return {std::exchange(assigned_, nullptr)};
 }

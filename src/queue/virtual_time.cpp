@@ -6,8 +6,9 @@ namespace weir::inline WEIR_ABI {
 
 virtual_time::virtual_time(asio::io_context& io)
     : io_(&io), context_(detail::context::of(io.get_executor())) {
-  if (!context_->clock.begin_simulation())
+  if (!context_->clock.begin_simulation()) {
     detail::throw_misuse("weir: this io_context already has a virtual_time");
+  }
   start_ = context_->clock.now();
 }
 

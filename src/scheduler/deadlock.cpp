@@ -7,6 +7,7 @@
 // there.
 
 #include <algorithm>
+#include <ranges>
 
 #include "scheduler/scheduler.hpp"
 
@@ -38,9 +39,9 @@ entry* scheduler::find_deadlock(std::span<const nested_wait> waits) const {
   // Latest first, since a chain of waits unwinds from its end.
   for (bool acquitted = true; acquitted;) {
     acquitted = false;
-    for (auto wait = waits.rbegin(); wait != waits.rend(); ++wait) {
-      if (!wait->parent->maybe_stuck || is_stuck(*wait->child, stuck_weight)) continue;
-      suspect(*wait->parent, false, stuck_weight);
+    for (const nested_wait& wait : std::views::reverse(waits)) {
+      if (!wait.parent->maybe_stuck || is_stuck(*wait.child, stuck_weight)) continue;
+      suspect(*wait.parent, false, stuck_weight);
       acquitted = true;
     }
   }

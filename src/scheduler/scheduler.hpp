@@ -85,7 +85,7 @@ class scheduler {
   [[nodiscard]] entry* next_granted() const noexcept { return granted_.front(); }
 
   /// Makes a granted entry running. One of the next two must follow, unless the entry is removed.
-  void begin(entry& granted) noexcept {
+  static void begin(entry& granted) noexcept {
     list<entry>::remove(granted);
     granted.state = phase::running;
   }
@@ -158,7 +158,7 @@ class scheduler {
   [[nodiscard]] bool is_stuck(const entry& child, std::int64_t stuck_weight) const noexcept;
   [[nodiscard]] bool is_standstill(std::span<const nested_wait> waits) const noexcept;
 
-  void number_call(entry& called, const gate& own) noexcept {
+  static void number_call(entry& called, const gate& own) noexcept {
     called.has_reservation = false;
     called.order = own.calls_made();
     called.calls_at_once =

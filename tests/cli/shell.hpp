@@ -27,8 +27,9 @@ class shell : public testing::Test {
                                         << "gone() { ! grep -qs '^State:.[^ZX]' /proc/$(cat $1)/status; }\n"
                                         << "export -f await\n"
                                         << script << '\n';
-    const int status =
-        std::system(("cd '" + folder_ + "' && timeout 60 bash .script </dev/null >.out 2>.err").c_str());
+    const std::string command = "cd '" + folder_ + "' && timeout 60 bash .script </dev/null >.out 2>.err";
+    // NOLINTNEXTLINE(cert-env33-c, concurrency-mt-unsafe): running a shell is the point.
+    const int status = std::system(command.c_str());
     out = contents(".out");
     err = contents(".err");
     return WEXITSTATUS(status);

@@ -7,9 +7,11 @@
 
 #include <weir/weir.hpp>
 
-asio::awaitable<int> fetch(int id);
+namespace {
 
-asio::awaitable<void> use(weir::task_queue& queue, std::string text) {
+[[maybe_unused]] asio::awaitable<int> fetch(int id) { co_return id; }
+
+[[maybe_unused]] asio::awaitable<void> use(weir::task_queue& queue, std::string text) {
   const std::vector<int> ids{1};
   auto move_only = [owned = std::make_unique<int>()] { return *owned; };
   const auto named = [text] { return text.size(); };
@@ -40,10 +42,12 @@ asio::awaitable<void> use(weir::task_queue& queue, std::string text) {
 #elif defined(GCC12_MAP)
   co_await weir::map_with_limit(ids, [text](int /*id*/) { return text.size(); });
 #else
-  co_await queue.run(named, {});
-  co_await queue.run(std::ref(move_only), {.priority = 1, .key = text});
-  co_await queue.run([&text] { return text.size(); });
-  co_await queue.run(std::function<std::size_t()>{named});
+  (co_await queue.run(named, {})).value();
+  (co_await queue.run(std::ref(move_only), {.priority = 1, .key = text})).value();
+  (co_await queue.run([&text] { return text.size(); })).value();
+  (co_await queue.run(std::function<std::size_t()>{named})).value();
   queue.run([text] { return text.size(); }, asio::detached);
 #endif
 }
+
+}  // namespace

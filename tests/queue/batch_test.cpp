@@ -48,8 +48,9 @@ TEST_F(batch, six_tasks_at_limit_three_take_two_rounds) {
 
 TEST_F(batch, failures_keep_their_places_so_that_only_they_are_run_again) {
   std::vector<task> uploads;
-  for (const int id : {1, 2, 3, 4})
+  for (const int id : {1, 2, 3, 4}) {
     uploads.push_back(work(std::to_string(id), 300, std::vector(id % 2 == 0 ? 1U : 0U, weir::fail("even"))));
+  }
   const auto results = result_of(weir::run_with_limit(uploads, 2));
   EXPECT_EQ(now(), 600);
 

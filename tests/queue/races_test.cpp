@@ -156,8 +156,9 @@ TEST(races, streams_are_read_stopped_and_destroyed_while_they_work) {
     for (unsigned round = 0; round < 60; ++round) {
       auto items = queue.stream(std::views::iota(round) | std::views::transform([](unsigned n) { return n; }),
                                 work.by_number(), {.ordered = true});
-      for (std::size_t index = 0; index < round % 4; ++index)
+      for (std::size_t index = 0; index < round % 4; ++index) {
         EXPECT_EQ(items.next(weir::blocking)->index, index);
+      }
       items.next(asio::detached);
       if (thread == 0) items.stop(weir::blocking);
     }
@@ -189,6 +190,7 @@ TEST(races, the_queue_is_destroyed_while_its_jobs_are_cancelled_and_awaited) {
     auto queue = round % 2 == 0 ? std::make_unique<weir::task_queue>(pool, workload::options())
                                 : std::make_unique<weir::task_queue>(workload::options());
     std::vector<weir::job<void>> added;
+    added.reserve(8);
     for (unsigned i = 0; i < 8; ++i) added.push_back(work.add(*queue, round + i));
     in_parallel(3, [&](unsigned thread) {
       if (thread == 2) return queue.reset();

@@ -96,8 +96,9 @@ TEST(in_every_state, cancelling_the_job) {
 }
 
 TEST(in_every_state, cancelling_the_queue) {
-  for (const auto begin : {&scene::add, &scene::stream})
+  for (const auto begin : {&scene::add, &scene::stream}) {
     check(begin, [](scene& stage) { stage.queue->cancel(); }, cancelled());
+  }
 }
 
 TEST(in_every_state, clearing_the_queue) {
@@ -120,8 +121,9 @@ TEST(in_every_state, a_timeout_longer_than_the_task_but_not_than_its_waiting) {
 }
 
 TEST(in_every_state, closing_the_queue) {
-  for (const auto begin : {&scene::add, &scene::stream})
+  for (const auto begin : {&scene::add, &scene::stream}) {
     check(begin, [](scene& stage) { stage.queue->close(); }, undisturbed());
+  }
 }
 
 TEST(in_every_state, destroying_the_paused_queue) {

@@ -52,10 +52,11 @@ TEST_F(stopping, clear_answers_every_waiter_and_leaves_the_running_task) {
   weir::task_queue queue{io, 1};
   jobs added = add_all(queue, 4, 100);
   std::vector<std::string> answers;
-  for (auto& job : added)
+  for (auto& job : added) {
     job.wait([&](const weir::result<void>& result) {
       answers.push_back(outcome(result) + "@" + std::to_string(now()));
     });
+  }
   at(10, [&] { queue.clear(); });
   time.run();
   EXPECT_THAT(answers, ElementsAre("cancelled@10", "cancelled@10", "cancelled@10", "ok@100"));

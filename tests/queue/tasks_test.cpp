@@ -134,6 +134,7 @@ TEST(result, a_false_value_is_still_a_success) {
   const weir::result<bool> result = false;
   weir::result<bool> failed = weir::fail("x");
   const weir::result<bool> copy = failed;
+  failed = true;
   EXPECT_TRUE(result.has_value());
   EXPECT_FALSE(copy.has_value());
 }

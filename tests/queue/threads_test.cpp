@@ -169,8 +169,9 @@ TEST(borrowed_threads, one_task_is_never_on_two_threads_at_once) {
   for (const asio::any_io_executor& executor :
        std::vector<asio::any_io_executor>{pool.get_executor(), asio::system_executor{}}) {
     weir::task_queue queue{executor, 2};
-    for (const auto& each : queue.map(std::views::iota(0, 8), count_in_two_halves, weir::blocking))
+    for (const auto& each : queue.map(std::views::iota(0, 8), count_in_two_halves, weir::blocking)) {
       EXPECT_EQ(*each, 400);
+    }
   }
 }
 

@@ -81,8 +81,9 @@ TEST_F(memory, ten_million_items_of_an_endless_stream_go_through_in_flat_memory)
 TEST_F(memory, idle_keys_and_old_calls_cost_nothing) {
   weir::task_queue queue{io, {.rates = {{100, 10ms}}, .per_key_limit = 1, .per_key_rates = {{1, 1s}}}};
   const std::int64_t before = bytes_in_use();
-  for (int id = 0; id < 200'000; ++id)
+  for (int id = 0; id < 200'000; ++id) {
     queue.add([] { return weir::sleep(1ms); }, {.key = std::to_string(id)}).detach();
+  }
   time.run();
   run([] { return weir::sleep(1s); });
   EXPECT_EQ(queue.stats().succeeded, 200'000U);
@@ -95,8 +96,9 @@ TEST_F(memory, a_huge_backlog_with_rising_priorities_and_random_cancels_keeps_it
     weir::task_queue queue{io, {.limit = 1, .paused = true}};
     std::vector<int> called;
     jobs added;
-    for (int id = 0; id < count; ++id)
+    for (int id = 0; id < count; ++id) {
       added.push_back(queue.add([&called, id] { called.push_back(id); }, {.priority = id / 4}));
+    }
     std::shuffle(added.begin(), added.end(), std::mt19937{1});
     for (auto& each : added | std::views::take(count / 2)) each.cancel();
     queue.resume();

@@ -21,8 +21,9 @@ class small_stack : public simulated {
         const auto results = co_await body();
         const std::error_code first = results.front() ? std::error_code{} : results.front().error().code();
         EXPECT_EQ(outcome(results.front()), expected);
-        for (const auto& each : results)
+        for (const auto& each : results) {
           matching += (each ? std::error_code{} : each.error().code()) == first ? 1 : 0;
+        }
       });
     };
     pthread_attr_t attributes;

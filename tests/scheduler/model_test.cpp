@@ -126,7 +126,7 @@ struct call : operation {
   }
   void perform(const model& before, subject& actual) const override {
     entry& called = *actual.scheduler.next_granted();
-    actual.scheduler.begin(called);
+    weir::detail::scheduler::begin(called);
     if (actual.scheduler.needs_time() || timeout != 0) {
       actual.scheduler.record_call(called,
                                    timeout == 0 ? std::nullopt : std::optional{milliseconds{timeout}});
@@ -136,8 +136,9 @@ struct call : operation {
     }
     // Apart from the model's own reasoning: a key's rates never change, so no call may exceed them.
     const std::string& key = before.tasks[before.in(phase::granted).front()].key;
-    for (const model::rate& each : before.per_key_rates)
+    for (const model::rate& each : before.per_key_rates) {
       RC_ASSERT(key.empty() || before.calls_within(each.window, key) < each.calls);
+    }
   }
   void show(std::ostream& out) const override { out << "call with timeout " << timeout; }
 };

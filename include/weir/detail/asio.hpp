@@ -2,11 +2,13 @@
 
 // The one place that chooses between standalone Asio and Boost.Asio.
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these are header names.
 #ifdef WEIR_USE_BOOST
 #define WEIR_ASIO_HEADER(name) <boost/asio/name>
 #else
 #define WEIR_ASIO_HEADER(name) <asio/name>
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 
 #include <utility>  // Old Asio uses std::exchange without it.
 

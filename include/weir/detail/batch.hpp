@@ -69,8 +69,9 @@ class batch_of final : public batch {
     for (std::size_t page = 1; page < pages_.size(); ++page) {
       for (result<T>& each : pages_[page]) results.push_back(std::move(each));
     }
-    for (std::size_t i = 0; i < untaken; ++i)
+    for (std::size_t i = 0; i < untaken; ++i) {
       results.emplace_back(access::make<failure>(cause_of(*refusal_)));
+    }
     return results;
   }
 

@@ -125,8 +125,9 @@ class range_source final : public feed::source {
   input_shape shape() override {
     constexpr bool is_array = std::ranges::contiguous_range<range> && std::ranges::sized_range<range>;
     input_shape known{std::nullopt, is_array || counts_integers<std::remove_const_t<range>>};
-    if constexpr (std::ranges::sized_range<range>)
+    if constexpr (std::ranges::sized_range<range>) {
       known.size = static_cast<std::size_t>(std::ranges::size(inputs_));
+    }
     if (known.is_inert) cursor_.emplace(inputs_);
     return known;
   }

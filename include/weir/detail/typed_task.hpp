@@ -91,8 +91,9 @@ class closure_task final : public callable_task<closure_task<F>, task_traits<F>,
   closure_task(std::in_place_t /*tag*/, From&& callable) : callable_(std::forward<From>(callable)) {
     this->has_callable = true;
     this->wants_stop_token = takes_stop_token<F>;
-    if (detail::is_empty_callable(callable_))
+    if (detail::is_empty_callable(callable_)) {
       this->failed = cause_of(errc::invalid_task, "the task is empty");
+    }
   }
 
   ~closure_task() override { closure_task::wrap_up(); }
