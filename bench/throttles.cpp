@@ -76,10 +76,12 @@ int main(int argc, char** argv) {
   for (const spread range : {spread::ordinary, spread::mixed_windows}) {
     for (const kind& is : all_kinds()) report_kind(range, is, asked);
   }
-  for (const spread range : {spread::minute_windows, spread::two_limits, spread::large_queue}) {
+  for (const spread range : {spread::minute_windows, spread::two_limits}) {
     for (const limiter type : {limiter::sliding_window, limiter::fixed_window, limiter::token_bucket}) {
       report_kind(range, {type}, asked);
     }
   }
-  report_kind(spread::large_queue, {limiter::at_once}, asked);
+  for (const spread range : {spread::large_queue, spread::network, spread::one_wait}) {
+    for (const limiter type : steady_limiters) report_kind(range, {type}, asked);
+  }
 }

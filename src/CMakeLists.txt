@@ -35,6 +35,7 @@ weir_add_library(core
   scheduler/pacer_belief.cpp
   scheduler/pacer_history.cpp
   scheduler/pacer_meters.cpp
+  scheduler/pacer_theory.cpp
   scheduler/scheduler.cpp)
 
 # The queue, once for each kind of Asio. `prefix` begins the names of that kind's macros.

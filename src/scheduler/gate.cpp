@@ -33,7 +33,7 @@ instant gate::throttle_opens_at() const noexcept {
 void gate::record_call(instant now) {
   count_call();
   catch_up(now);
-  if (pacer_) pacer_->note_call(now);
+  if (pacer_) pacer_->note_call(now, calls_under_way());
 }
 
 void gate::catch_up(instant now) {
@@ -57,7 +57,8 @@ void gate::note_success(const pacer::call& accepted, instant now) {
 void gate::note_refusal(const pacer::refusal& refused, bool adaptive) {
   paused_until_ = std::max(paused_until_, after(refused.at, refused.pause));
   if (!adaptive) return;
-  if (!pacer_) pacer_ = std::make_unique<pacer>(calls_);
+  catch_up(refused.at);
+  if (!pacer_) pacer_ = std::make_unique<pacer>(calls_, calls_under_way());
   pacer_->note_refusal(refused);
 }
 

@@ -13,9 +13,9 @@
 //    steps. That ends in the next signal, or else the limit is evidently gone, and so is the pacer.
 //
 // Where a refusal is likely, a scout goes alone, so that being wrong costs one refusal and not a burst.
+// Refusals that come at random say nothing of a limit, and only pause the queue.
 
 #include <cstdint>
-#include <optional>
 
 #include "scheduler/call_log.hpp"
 #include "scheduler/pacer_belief.hpp"
@@ -26,8 +26,9 @@ namespace weir::detail {
 class pacer {
  public:
   struct call {
-    std::int64_t number;   // In the gate's log.
-    std::int64_t at_once;  // Itself included.
+    std::int64_t number;  // In the gate's log.
+    std::int64_t
+        at_once;  // Itself included. 0 for a call that belongs to another gate, of which we know nothing.
   };
 
   struct refusal {
@@ -38,12 +39,13 @@ class pacer {
   };
 
   /// `earlier` holds at least the call whose refusal is noted next.
-  explicit pacer(const call_log& earlier) : history_(earlier) {}
+  pacer(const call_log& earlier, std::int64_t under_way) : history_(earlier, under_way) {}
 
   /// The earliest time for one more grant, or `never` if a call must begin or end first.
   [[nodiscard]] instant opens_at(std::int64_t reserved, std::int64_t under_way) const noexcept;
 
-  void note_call(instant now);
+  /// `under_way` includes this call.
+  void note_call(instant now, std::int64_t under_way);
   void note_success(const call& accepted, instant now);
   void note_refusal(const refusal& heard);
 
@@ -75,24 +77,39 @@ class pacer {
   struct signal {
     refusal first{};
     instant called_at{};
-    round ended;
-    bounds in_force;
-    belief believed;  // Before it.
-    double refusals = 0;
-    double pause = 0;  // From the refused call until calls resume.
+    round ended{};
+    bounds in_force{};
+    belief believed{};        // Before it.
+    double pause_before = 0;  // That of the signal before.
+    instant resumes{};
+
+    [[nodiscard]] double pause() const noexcept { return seconds_in(resumes - called_at); }
+    [[nodiscard]] double refusal_took() const noexcept { return seconds_in(first.at - called_at); }
   };
 
+  // Holding calls back.
   [[nodiscard]] double gap() const noexcept;
+  [[nodiscard]] double long_while() const noexcept;
   [[nodiscard]] bool awaits_scout(std::int64_t reserved) const noexcept;
-  [[nodiscard]] bool has_proved_step(instant now) const noexcept;
-  [[nodiscard]] bool has_paid_for_signal(instant now) const noexcept;
-  [[nodiscard]] double plausible(double rate) const noexcept;
 
+  // Taking a signal.
+  [[nodiscard]] bool is_still_shut(std::int64_t refused) const noexcept;
   void blame(const refusal& heard) noexcept;
+  void wait_longer(const refusal& heard) noexcept;
+
+  // Setting a round's bounds.
   void begin_round(instant now);
   void choose_bounds();
+  [[nodiscard]] double best_rate(double survived) const;
+  [[nodiscard]] double plausible(double rate) const noexcept;
+
+  // Raising them.
+  void note_latency(double took) noexcept;
+  [[nodiscard]] bool has_proved_step(instant now) const noexcept;
+  [[nodiscard]] bool has_paid_for_signal(instant now) const noexcept;
+  void reconsider_rate();
   void begin_step(instant now) noexcept;
-  void step_up() noexcept;
+  void step_up(instant now) noexcept;
 
   call_history history_;
   belief belief_;
@@ -100,7 +117,8 @@ class pacer {
   round round_;
   bounds bounds_;
 
-  double latency_ = 0;
+  double latency_ = 0;  // The least of the round, so that one slow call does not space out the rest.
+  double slowest_lately_ = 0;
   double refusals_owed_ = 0;
   instant last_call_{};
   instant next_call_ = instant::min();

@@ -19,13 +19,27 @@ struct evidence {
   std::vector<double> accepted;
   std::size_t round_begins = 0;  // An index into `accepted`.
 
+  // The calls before those, which are taken to have come at the same pace.
+  double forgotten = 0;
+
   double at_once = 0;       // The refused call included.
   double most_at_once = 0;  // Among the round's accepted calls.
 
   // When the other side took calls again.
+  double stated_wait = 0;  // Or 0.
   double shut_until = 0;
   double said_open_by = 0;
   double seen_open_by = 0;
+
+  double further_refusals = 0;  // Before calls were taken again.
+  double refusal_took = 0;
+  /// When one of the calls beside the refused one ended, as far as we know.
+  double first_end = 0;
+
+  [[nodiscard]] double accepted_in_round() const noexcept {
+    return static_cast<double>(accepted.size() - round_begins);
+  }
+  [[nodiscard]] double forgotten_since(double time) const noexcept;
 
   /// Calls a second just before the refusal, or 0 if they all came at once.
   [[nodiscard]] double last_pace() const noexcept;
@@ -35,11 +49,11 @@ struct evidence {
 class call_history {
  public:
   /// Begins with the calls in `earlier`, of which only the times are known.
-  explicit call_history(const call_log& earlier);
+  call_history(const call_log& earlier, std::int64_t under_way);
 
-  void note_call(instant at);
-  void note_success(std::int64_t number, std::int64_t at_once) noexcept;
-  void note_refusal(std::int64_t number) noexcept;
+  void note_call(instant at, std::int64_t under_way);
+  void note_success(std::int64_t number, std::int64_t at_once, instant at) noexcept;
+  void note_refusal(std::int64_t number, instant at) noexcept;
 
   [[nodiscard]] std::int64_t next_number() const noexcept { return first_number_ + std::ssize(calls_); }
 
@@ -55,7 +69,8 @@ class call_history {
 
   struct record {
     instant at;
-    std::uint16_t at_once = 0;
+    instant ended = instant::min();
+    std::uint16_t at_once = 0;  // 0 if unknown.
     answer heard = answer::unknown;
   };
 
@@ -63,7 +78,12 @@ class call_history {
     return number >= first_number_ && number < next_number();
   }
   [[nodiscard]] std::size_t index_of(std::int64_t number) const noexcept;
-  void find_reopening(evidence& found, std::size_t refused, instant now) const noexcept;
+
+  // These take indexes into `calls_`.
+  void find_accepted(evidence& found, std::size_t first, std::size_t refused) const;
+  /// Returns the index after the refused call's volley.
+  std::size_t find_overtakers(evidence& found, std::size_t refused, instant now) const;
+  void find_reopening(evidence& found, std::size_t refused, std::size_t next, instant now) const noexcept;
 
   std::deque<record> calls_;
   std::int64_t first_number_;

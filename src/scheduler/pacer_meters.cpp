@@ -8,10 +8,10 @@
 namespace weir::detail {
 namespace {
 
-// How common each kind of meter is.
+// How common each kind of meter is. Only the ratios matter.
 constexpr double sliding_share = 0.3;
 constexpr double fixed_share = 0.2;
-constexpr double bucket_share = 0.3;
+constexpr double bucket_share = 0.5;
 
 struct window_length {
   double seconds;
@@ -34,11 +34,13 @@ constexpr double slowest_token = 60;
 constexpr double bucket_spacing = 1.035;
 constexpr std::size_t bucket_lookback = 256;  // Calls before a round that may still weigh on a bucket.
 
-// Rates are log-normal, and few buckets hold more than some seconds' worth.
+// Rates are log-normal, and few buckets hold more than some seconds' worth. Some hold only a call or two.
 constexpr double usual_rate = 25;
 constexpr double rate_spread = 1.5;
 constexpr double usual_bucket_seconds = 2;
+constexpr double small_bucket_share = 0.2;
 
+// How far off a load may be: in calls, and as a share of those that it counts.
 constexpr double count_error = 0.4;
 constexpr double window_error_share = 0.02;
 constexpr double bucket_error_share = 0.012;
@@ -71,21 +73,24 @@ std::vector<meter> make_meters() {
   return made;
 }
 
-/// `start_of` gives the time from which calls count against one made at a given time.
+// `start_of` gives the time from which calls count against one made at a given time.
 reading read_window(const evidence& seen, double edge_error, auto start_of) noexcept {
   const std::vector<double>& calls = seen.accepted;
   const auto load_at = [&](double time) {
-    return static_cast<double>(calls.end() - std::ranges::upper_bound(calls, start_of(time))) + 1;
+    const double start = start_of(time);
+    return seen.forgotten_since(start) +
+           static_cast<double>(calls.end() - std::ranges::upper_bound(calls, start)) + 1;
   };
   reading loads{.refused = load_at(0),
                 .shut_until = load_at(std::max(seen.shut_until - edge_error, 0.0)),
                 .said_open_by = load_at(seen.said_open_by + edge_error),
                 .seen_open_by = load_at(seen.seen_open_by + edge_error)};
-  std::size_t oldest = 0;
-  for (std::size_t call = seen.round_begins; call < calls.size(); ++call) {
-    const double start = start_of(calls[call]);
-    while (oldest < call && calls[oldest] <= start) ++oldest;
-    loads.most_accepted = std::max(loads.most_accepted, static_cast<double>(call - oldest + 1));
+  auto call = calls.begin() + static_cast<std::ptrdiff_t>(seen.round_begins);
+  for (auto oldest = std::upper_bound(calls.begin(), call, start_of(*call)); call != calls.end(); ++call) {
+    const double start = start_of(*call);
+    while (oldest != call && *oldest <= start) ++oldest;
+    loads.most_accepted =
+        std::max(loads.most_accepted, seen.forgotten_since(start) + static_cast<double>(call - oldest + 1));
   }
   loads.error = count_error + (window_error_share * loads.refused);
   return loads;
@@ -129,13 +134,15 @@ reading meter::read(const evidence& seen, double clock) const noexcept {
 }
 
 double meter::rate_under(double limit) const noexcept {
-  return (is == kind::token_bucket ? 1 : std::max(std::floor(limit), 1.0)) / period;
+  if (is == kind::token_bucket) return 1 / period;
+  return std::max(std::floor(limit), 1.0) / period;
 }
 
 double meter::chance_of(double limit) const noexcept {
   if (is != kind::token_bucket) return chance_of_rate(rate_under(limit)) / limit;
   const double usual = 1 + (usual_bucket_seconds / period);
-  return 1 / (usual * std::pow(1 + (limit / usual), 2));
+  return ((1 - small_bucket_share) / (usual * std::pow(1 + (limit / usual), 2))) +
+         (small_bucket_share / (limit * limit));
 }
 
 std::span<const meter> all_meters() {

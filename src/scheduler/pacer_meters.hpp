@@ -30,7 +30,8 @@ struct meter {
   double phase;   // Of a fixed window's edges, as a share of its length.
   double prior;   // How common it is.
 
-  /// `clock` is the time of the refused call, in seconds from any fixed moment.
+  /// `clock` is the time of the refused call, in seconds from any fixed moment. The round has an accepted
+  /// call.
   [[nodiscard]] reading read(const evidence& seen, double clock) const noexcept;
 
   /// The calls a second that the meter lets through in the long run.

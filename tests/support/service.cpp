@@ -128,16 +128,17 @@ double ideal_time(const service& rules) {
     now = std::max(now, slots_free_at.top());
     slots_free_at.pop();
     while (other_side.wait_at(now) > 0) now += other_side.wait_at(now);
-    const double done = now + other_side.accept(now);
+    const double done = now + other_side.accept(now) + (2 * rules.transit);
     slots_free_at.push(done);
     end = std::max(end, done);
   }
   return end;
 }
 
-weir::failure refusal(stated_wait stated, double wait) {
-  if (stated == stated_wait::none) return weir::throttled();
-  return weir::throttled(seconds{stated == stated_wait::exact ? wait : std::ceil(wait - hair)});
+weir::failure refusal(const service& rules, double wait) {
+  if (rules.only_wait > 0) return weir::throttled(seconds{rules.only_wait});
+  if (rules.wait == stated_wait::none) return weir::throttled();
+  return weir::throttled(seconds{rules.wait == stated_wait::exact ? wait : std::ceil(wait - hair)});
 }
 
 }  // namespace
@@ -154,7 +155,8 @@ std::string name_of(stated_wait wait) {
 }
 
 std::string name_of(spread range) {
-  constexpr std::array names{"ordinary", "mixed windows", "minute windows", "two limits", "large queue"};
+  constexpr std::array names{"ordinary",    "mixed windows", "minute windows", "two limits",
+                             "large queue", "network",       "one wait"};
   return names.at(static_cast<std::size_t>(range));
 }
 
@@ -174,6 +176,8 @@ std::string service::describe() const {
        << " s, burst " << burst << ", penalty " << penalty << ", latency " << latency << " (refusal "
        << refusal_latency << "), queue limit " << queue_limit;
   if (also_at_once != 0) text << ", and " << also_at_once << " at once";
+  if (transit > 0) text << ", transit " << transit;
+  if (only_wait > 0) text << ", always stating " << only_wait;
   return text.str();
 }
 
@@ -192,6 +196,8 @@ service draw_service(spread range, kind is, stated_wait wait, unsigned seed) {
   }
   if (range == spread::two_limits) drawn.also_at_once = whole(random, 2, 10);
   if (range == spread::large_queue) drawn.queue_limit = 50;
+  if (range == spread::network) drawn.transit = between(random, 0.001, 0.03);
+  if (range == spread::one_wait) drawn.only_wait = std::array{0.05, 0.1, 0.25, 0.5, 1.0}.at(random() % 5);
   if (is.type == limiter::penalty) drawn.penalty = drawn.window * between(random, 1, 3);
   drawn.refusal_latency = drawn.latency * (random() % 2 == 0 ? 1 : 0.1);
   return drawn;
@@ -206,18 +212,21 @@ outcome run_against(const service& other_side, bool queue_is_told) {
 
   limits server{other_side};
   outcome seen;
+  std::mt19937 random{other_side.seed};
+  const auto transit = [&] { return other_side.transit * between(random, 0.5, 1.5); };
   const auto request = [&](int /*id*/) -> asio::awaitable<weir::result<void>> {
+    if (other_side.transit > 0) co_await weir::sleep(seconds{transit()});
     const double now = seconds{time.elapsed()}.count();
     if (server.wait_at(now) == 0) {
-      co_await weir::sleep(seconds{server.accept(now)});
+      co_await weir::sleep(seconds{server.accept(now) + transit()});
       ++seen.succeeded;
       co_return weir::result<void>{};
     }
     ++seen.refused;
     server.punish(now);
     const double wait = server.wait_at(now);
-    co_await weir::sleep(seconds{other_side.refusal_latency});
-    co_return refusal(other_side.wait, wait);
+    co_await weir::sleep(seconds{other_side.refusal_latency + transit()});
+    co_return refusal(other_side, wait);
   };
   queue.map(std::views::iota(0, tasks), request, asio::detached);
   time.run();

@@ -15,6 +15,9 @@ enum class stated_wait : std::uint8_t { exact, whole_seconds, none };
 
 inline constexpr std::array all_waits{stated_wait::exact, stated_wait::whole_seconds, stated_wait::none};
 
+inline constexpr std::array steady_limiters{limiter::sliding_window, limiter::fixed_window,
+                                            limiter::token_bucket, limiter::at_once};
+
 struct kind {
   limiter type;
   change midway = change::none;
@@ -38,6 +41,8 @@ struct service {
   double latency = 0.05;
   double latency_spread = 0;  // As a share of the latency, either way.
   double refusal_latency = 0.005;
+  double transit = 0;    // The mean time on the network each way, which varies by half.
+  double only_wait = 0;  // If not 0, it is stated in place of the true wait.
   int queue_limit = 8;
   unsigned seed = 0;
 
@@ -45,7 +50,15 @@ struct service {
 };
 
 /// The ranges from which limits and latencies are drawn. docs/throttles.md states them.
-enum class spread : std::uint8_t { ordinary, mixed_windows, minute_windows, two_limits, large_queue };
+enum class spread : std::uint8_t {
+  ordinary,
+  mixed_windows,
+  minute_windows,
+  two_limits,
+  large_queue,
+  network,
+  one_wait
+};
 
 std::string name_of(spread range);
 service draw_service(spread range, kind is, stated_wait wait, unsigned seed);
