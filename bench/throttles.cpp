@@ -13,7 +13,7 @@ namespace {
 using namespace simulation;
 
 // The pacer's constants are tuned on seeds below this.
-constexpr unsigned first_seed = 1'000'000;
+constexpr unsigned first_seed = 3'000'000;
 
 struct settings {
   unsigned seeds;

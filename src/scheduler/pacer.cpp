@@ -108,7 +108,7 @@ void pacer::begin_round(instant now) {
       history_.gather(signal_.ended.first_number, first.refused.number, first.refused.at_once,
                       first.stated ? std::optional{first.pause} : std::nullopt, now);
   belief_ = signal_.believed;
-  belief_.learn(seen, seconds_in(signal_.called_at));
+  belief_.learn(seen, seconds_in(signal_.called_at - epoch_));
   choose_bounds();
 }
 

@@ -39,7 +39,8 @@ class pacer {
   };
 
   /// `earlier` holds at least the call whose refusal is noted next.
-  pacer(const call_log& earlier, std::int64_t under_way) : history_(earlier, under_way) {}
+  pacer(const call_log& earlier, std::int64_t under_way)
+      : history_(earlier, under_way), epoch_(history_.time_of(1)) {}
 
   /// The earliest time for one more grant, or `never` if a call must begin or end first.
   [[nodiscard]] instant opens_at(std::int64_t reserved, std::int64_t under_way) const noexcept;
@@ -112,6 +113,7 @@ class pacer {
   void step_up(instant now) noexcept;
 
   call_history history_;
+  instant epoch_;  // Fixed windows are placed from here, so that nothing depends on the clock's own zero.
   belief belief_;
   signal signal_;
   round round_;

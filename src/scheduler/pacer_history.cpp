@@ -79,7 +79,7 @@ evidence call_history::gather(std::int64_t first, std::int64_t refused, std::int
   found.refusal_took = seconds_in(std::max(signal.ended, signal.at) - signal.at);
   found.forgotten = static_cast<double>(first_number_ - 1);
   find_accepted(found, index_of(first), index);
-  const std::size_t after_volley = find_overtakers(found, index, now);
+  const std::size_t after_volley = find_overtakers(found, index);
   find_reopening(found, index, after_volley, now);
   if (stated_wait) apply_stated_wait(found, seconds_in(*stated_wait));
 
@@ -110,15 +110,15 @@ void call_history::find_accepted(evidence& found, std::size_t first, std::size_t
   found.first_end = first_end != never ? seconds_in(first_end - origin) : found.refusal_took;
 }
 
-// Calls that leave together arrive in any order, so those that were accepted must have come first.
-std::size_t call_history::find_overtakers(evidence& found, std::size_t refused, instant now) const {
+// Calls that leave together arrive in any order, so those that were not refused must have come first.
+std::size_t call_history::find_overtakers(evidence& found, std::size_t refused) const {
   const instant origin = calls_[refused].at;
-  const bool is_silence_consent = seconds_in(now - origin) > 2 * found.refusal_took;
   std::size_t index = refused + 1;
   for (; index < calls_.size() && calls_[index].at - origin <= volley; ++index) {
-    const answer heard = calls_[index].heard;
-    if (heard == answer::refused) ++found.further_refusals;
-    if (heard == answer::refused || (heard == answer::unknown && !is_silence_consent)) continue;
+    if (calls_[index].heard == answer::refused) {
+      ++found.further_refusals;
+      continue;
+    }
     found.accepted.push_back(0);
     // Unless it only took the place of a call that had ended.
     if (calls_[index].at_once == 0 || calls_[index].at_once > found.at_once) ++found.at_once;

@@ -110,7 +110,7 @@ class scripted {
       : queue_(io_, std::move(options)), script_(std::move(script)) {}
 
   void add(int count, const weir::task_options& options = {}) {
-    for (int task = 0; task < count; ++task) queue_.add([this] { return request(); }, options);
+    for (int task = 0; task < count; ++task) queue_.add([this] { return request(); }, options).detach();
   }
 
   void run(int count, const weir::task_options& options = {}) {
