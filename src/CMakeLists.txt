@@ -42,6 +42,7 @@ weir_add_library(core
 function(weir_add_queue name asio prefix)
   weir_add_library(${name}
     queue/batch.cpp
+    queue/blocking.cpp
     queue/context.cpp
     queue/crew.cpp
     queue/engine.cpp

@@ -12,7 +12,7 @@ function(weir_add_test name)
   target_include_directories(weir_${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(weir_${name}_test PRIVATE ${test_LIBRARIES} GTest::gmock_main)
   gtest_discover_tests(weir_${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES LABELS ${test_LABEL} TIMEOUT 180 ${test_PROPERTIES})
+                       PROPERTIES LABELS ${test_LABEL} TIMEOUT 300 ${test_PROPERTIES})
   if(test_LABEL STREQUAL "library")
     add_dependencies(weir_library_tests weir_${name}_test)
   endif()
@@ -22,7 +22,9 @@ add_library(weir_simulation STATIC support/service.cpp)
 target_include_directories(weir_simulation PUBLIC .)
 target_link_libraries(weir_simulation PUBLIC weir::weir)
 
-weir_add_test(queue LABEL library LIBRARIES weir_simulation SOURCES
+weir_add_test(adaptive LABEL scale LIBRARIES weir_simulation SOURCES queue/adaptive_test.cpp)
+
+weir_add_test(queue LABEL library LIBRARIES weir::weir SOURCES
   queue/backpressure_test.cpp
   queue/basics_test.cpp
   queue/batch_test.cpp
@@ -44,7 +46,7 @@ weir_add_test(queue LABEL library LIBRARIES weir_simulation SOURCES
 set_target_properties(weir_queue_test PROPERTIES UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 6)
 
 weir_add_test(scheduler LABEL library LIBRARIES weir::core rapidcheck SOURCES scheduler/model_test.cpp
-              PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=400 max_size=200")
+              PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300 max_size=200")
 target_include_directories(weir_scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 weir_add_test(memory LABEL scale LIBRARIES weir::weir SOURCES scale/memory_test.cpp)

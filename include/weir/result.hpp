@@ -63,6 +63,14 @@ class [[nodiscard]] result {
 
   result(const failure& failed) noexcept : status_(failed) {}
 
+  // Always noexcept, or a vector of results would copy a T that only claims to be copyable, such as a deque
+  // of unique_ptr.
+  result(result&&) noexcept = default;
+  result(const result&) = default;
+  result& operator=(result&&) noexcept(std::is_nothrow_move_assignable_v<std::optional<T>>) = default;
+  result& operator=(const result&) = default;
+  ~result() = default;
+
   [[nodiscard]] bool has_value() const noexcept { return value_.has_value(); }
   explicit operator bool() const noexcept { return has_value(); }
 

@@ -26,7 +26,8 @@ class task_queue {
  public:
   /// Runs tasks on threads of its own, made on demand.
   explicit task_queue(queue_options options = {});
-  explicit task_queue(detail::integer limit) : task_queue(queue_options{.limit = limit}) {}
+  template <std::convertible_to<detail::integer> Limit>  // A template, or 0 would be a null executor too.
+  explicit task_queue(Limit limit) : task_queue(queue_options{.limit = limit}) {}
 
   /// Runs tasks on an executor.
   explicit task_queue(const asio::any_io_executor& executor, queue_options options = {});
@@ -128,11 +129,10 @@ class task_queue {
     return detail::launch(make_idle_wait(), std::forward<Token>(token));
   }
 
-  /// Settles every task that has not been called or waits for a retry, and every input not yet taken, as
-  /// `cancelled`.
+  /// Settles every task that holds no slot, and every input not yet taken, as `cancelled`.
   void clear();
 
-  /// `clear()`, and asks every running task to stop.
+  /// `clear()`, and cancels every task that holds a slot, as `job::cancel` would.
   void cancel();
 
   // --- Steering

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -63,6 +64,8 @@ class context {
   lane_pool lanes{*this};
   /// The threads that run this context, if they are a queue's own. Set before it is shared.
   crew* own_threads = nullptr;
+  /// Threads of a pool that sleep until it has done some work.
+  std::atomic<std::size_t> blocked_threads{0};
 
  private:
   std::atomic<const asio::execution_context*> owner_;  // Null once it is gone.

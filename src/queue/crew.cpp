@@ -1,5 +1,7 @@
 #include "queue/crew.hpp"
 
+#include <algorithm>
+#include <chrono>
 #include <system_error>
 #include <utility>
 
@@ -35,14 +37,53 @@ void crew::detach() noexcept {
   for (std::thread& member : std::exchange(threads_, {})) member.detach();
 }
 
-void crew::occupy() noexcept {
+std::shared_ptr<void> crew::owe_callback() {
+  const std::scoped_lock lock{mutex_};
+  ++callbacks_owed_;
+  return {nullptr, [this](void* /*nothing*/) {
+            const std::scoped_lock again{mutex_};
+            if (++callbacks_paid_ == callbacks_owed_) all_paid_.notify_all();
+          }};
+}
+
+std::uint64_t crew::wait_for_callbacks() {
+  std::unique_lock lock{mutex_};
+  all_paid_.wait(lock, [&] { return callbacks_paid_ == callbacks_owed_; });
+  return callbacks_paid_;
+}
+
+void crew::wait_while_busy(const std::function<bool()>& is_over) const {
+  for (int quiet_ms = 0; quiet_ms < 1000 && !is_over(); quiet_ms = occupied() == 0 ? quiet_ms + 1 : 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  }
+}
+
+std::size_t crew::occupied() const noexcept {
+  const std::size_t begun = occupations_begun_;
+  return begun - std::min(begun, occupations_ended_.load());
+}
+
+void crew::occupy(work kind) noexcept {
   unoccupied_ = nullptr;
-  const std::size_t occupied = occupied_.fetch_add(1, std::memory_order_relaxed) + 1;
-  if (size_.load(std::memory_order_relaxed) <= occupied) grow_beyond(occupied);
+  ++occupations_begun_;
+  if (occupied() < size_ || (kind == work::is_usually_brief && sees_progress_soon())) return;
+  grow_beyond(occupied());
+}
+
+// Threads that are all busy with brief work need no more company than there are cores. Whichever of them
+// is the last to block finds that nobody makes progress, and adds one.
+bool crew::sees_progress_soon() const noexcept {
+  static const unsigned cores = std::thread::hardware_concurrency();
+  const std::size_t ended = occupations_ended_;
+  for (int look = 0; size_ > cores && look < 10; ++look) {
+    std::this_thread::sleep_for(std::chrono::microseconds{100});
+    if (occupations_ended_ != ended) return true;
+  }
+  return false;
 }
 
 void crew::vacate() noexcept {
-  occupied_.fetch_sub(1, std::memory_order_relaxed);
+  ++occupations_ended_;
   unoccupied_ = this;
 }
 
@@ -72,8 +113,12 @@ crew_lease::crew_lease(queue_options options)
 
 bool crew_lease::wait_until_idle() noexcept {
   if (crew_->executor().running_in_this_thread() || queue_->home().pins_of_this_thread() != 0) return false;
-  std::make_shared<idle_wait>(queue_)->block();
-  return true;
+  for (std::uint64_t callbacks = crew_->wait_for_callbacks();;) {
+    std::make_shared<idle_wait>(queue_)->block();
+    if (const std::uint64_t earlier = std::exchange(callbacks, crew_->wait_for_callbacks());
+        earlier == callbacks)
+      return true;
+  }
 }
 
 crew_lease::~crew_lease() {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -20,11 +23,13 @@ class engine;
 /// A queue's own threads. One is always kept free of user code, for timers and for the next task.
 class crew : public std::enable_shared_from_this<crew> {
  public:
+  enum class work : std::uint8_t { may_block, is_usually_brief };
+
   /// Marks the calling thread, if it is of a crew, as busy with user code. May be nested.
   class occupation {
    public:
-    occupation() noexcept : crew_(unoccupied_) {
-      if (crew_ != nullptr) crew_->occupy();
+    explicit occupation(work kind) noexcept : crew_(unoccupied_) {
+      if (crew_ != nullptr) crew_->occupy(kind);
     }
     occupation(const occupation&) = delete;
     occupation& operator=(const occupation&) = delete;
@@ -47,6 +52,15 @@ class crew : public std::enable_shared_from_this<crew> {
     if (size_.load(std::memory_order_relaxed) == 0) grow_beyond(0);
   }
 
+  /// Counts a callback as owed until the result is destroyed.
+  [[nodiscard]] std::shared_ptr<void> owe_callback();
+
+  /// Waits until none is owed, and returns how many ever were.
+  std::uint64_t wait_for_callbacks();
+
+  /// Waits for `is_over`, unless the threads have run no user code for a second.
+  void wait_while_busy(const std::function<bool()>& is_over) const;
+
   /// Lets the threads end once their current handlers have.
   void stop() noexcept;
   void join() noexcept;
@@ -55,7 +69,9 @@ class crew : public std::enable_shared_from_this<crew> {
   void detach() noexcept;
 
  private:
-  void occupy() noexcept;
+  [[nodiscard]] std::size_t occupied() const noexcept;
+  [[nodiscard]] bool sees_progress_soon() const noexcept;
+  void occupy(work kind) noexcept;
   void vacate() noexcept;
   void grow_beyond(std::size_t threads) noexcept;
 
@@ -63,12 +79,16 @@ class crew : public std::enable_shared_from_this<crew> {
   static inline thread_local crew* unoccupied_ = nullptr;
 
   std::atomic<std::size_t> size_{0};
-  std::atomic<std::size_t> occupied_{0};
+  std::atomic<std::size_t> occupations_begun_{0};
+  std::atomic<std::size_t> occupations_ended_{0};
 
-  std::mutex mutex_;  // Guards the next three.
+  std::mutex mutex_;  // Guards the next five.
   std::vector<std::thread> threads_;
   bool is_stopped_ = false;
   bool is_detached_ = false;
+  std::uint64_t callbacks_owed_ = 0;
+  std::uint64_t callbacks_paid_ = 0;
+  std::condition_variable all_paid_;
 
   asio::io_context io_;
   asio::executor_work_guard<asio::io_context::executor_type> work_{io_.get_executor()};
@@ -84,7 +104,8 @@ class crew_lease {
 
   [[nodiscard]] const std::shared_ptr<engine>& queue() const noexcept { return queue_; }
 
-  /// Returns false at once on a thread that the queue may be waiting for.
+  /// Also for callbacks, which may add more. Returns false at once on a thread that the queue may be waiting
+  /// for.
   bool wait_until_idle() noexcept;
 
  private:

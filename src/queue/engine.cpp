@@ -80,7 +80,7 @@ void engine::lose_task() noexcept {
 void engine::shut_down() {
   const section locked{*this};
   is_dead_ = true;
-  clear();
+  cancel_all();
   wake_idle_waiters();
 }
 
@@ -174,7 +174,9 @@ void engine::clear() {
   for (entry* removed : scheduler_.clear()) end(static_cast<task&>(*removed), cause_of(errc::cancelled));
 }
 
-void engine::stop_running() {
+void engine::cancel_all() {
+  while (task* granted = next_granted()) end(*granted, cause_of(errc::cancelled));
+  clear();
   for (runner* busy = runners_.front(); busy != nullptr; busy = runners_.next(*busy)) {
     if (busy->current != nullptr) request_stop(*busy, stop_reason::cancelled);
   }

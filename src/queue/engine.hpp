@@ -99,7 +99,7 @@ class engine : public std::enable_shared_from_this<engine> {
 
   void close();
   void clear();
-  void stop_running();
+  void cancel_all();
   void set_paused(bool paused) noexcept { scheduler_.set_paused(paused && can_pause_); }
   /// Nobody will be left to resume it.
   void resume_for_good() noexcept {

@@ -21,9 +21,9 @@ void engine::pump() noexcept {
   slice = {};
   context_->note_thread();
 
+  verdict judged;
   for (bool is_first = true;; is_first = false) {
     driver wanted = nullptr;
-    const verdict judged = judge(self);
     {
       section locked{*this};
       if (is_first) is_pump_posted_ = false;
@@ -39,7 +39,7 @@ void engine::pump() noexcept {
       if (start_worker(wanted)) continue;
       return;  // The worker will see to the rest when it starts.
     }
-    const crew::occupation occupied;
+    const crew::occupation occupied{crew::work::may_block};
     runner* const outer = std::exchange(running_here, &self);
     if (self.must_record_call) announce_call(self);
     try {
@@ -47,6 +47,7 @@ void engine::pump() noexcept {
     } catch (...) {
       self.current->failed = cause_of_current_exception();
     }
+    judged = judge(self);
     running_here = outer;
   }
 }
@@ -222,6 +223,15 @@ shift::~shift() {
     if (running_here == worker_) running_here = nullptr;
     worker_->queue->home().lanes.give_back(*rented);
   }
+}
+
+bool shift::has_strayed() const noexcept {
+  const serial_executor& own = worker_->serial;
+  return own.rented != nullptr ? !own.rented->is_held_here() : !own.is_running_here(own.executor);
+}
+
+asio::awaitable<void> shift::come_back() const {
+  return asio::post(worker_->serial.executor, asio::use_awaitable);
 }
 
 task* shift::next(asio::cancellation_slot slot) noexcept { return worker_->queue->next_for(*worker_, slot); }

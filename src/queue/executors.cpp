@@ -50,25 +50,27 @@ asio::any_io_executor executor_for_queue(const asio::any_io_executor& given) {
 serial_executor make_serial(const asio::any_io_executor& executor, lane_pool& lanes) {
   if (const auto* io = as<io_executor>(executor)) return in_lane(*io, lanes);
   if (const auto* pool = as<pool_executor>(executor)) return in_lane(*pool, lanes);
-  if (visit_strand(executor, [](const auto& /*strand*/) {})) return {executor};
-  return {asio::make_strand(executor)};
+  serial_executor serial{executor};
+  const auto learn_type = [&]<class Strand>(const Strand& /*strand*/) {
+    serial.is_running_here = [](const asio::any_io_executor& erased) {
+      return erased.target<Strand>()->running_in_this_thread();
+    };
+  };
+  return visit_strand(executor, learn_type) ? serial : make_serial(asio::make_strand(executor), lanes);
 }
 
-blockage blockage_of(const asio::any_io_executor& executor) {
-  blockage found = blockage::harmless;
-  if (const auto* io = as<io_executor>(executor)) {
-    if (io->running_in_this_thread()) found = blockage::takes_a_thread;
-  } else if (const auto* pool = as<pool_executor>(executor)) {
-    if (pool->running_in_this_thread() && asio::query(*pool, asio::execution::occupancy) == 1) {
-      found = blockage::stops_it;
-    }
-  } else {
-    visit_strand(executor, [&](const auto& strand) {
-      found = strand.running_in_this_thread() ? blockage::stops_it
-                                              : blockage_of(executor_for_queue(strand.get_inner_executor()));
-    });
+thread_share share_of_this_thread(const asio::any_io_executor& executor) {
+  if (const auto* io = as<io_executor>(executor)) return {io->running_in_this_thread()};
+  if (const auto* pool = as<pool_executor>(executor); pool != nullptr && pool->running_in_this_thread()) {
+    return {true, asio::query(*pool, asio::execution::occupancy)};
   }
-  return found;
+  thread_share share;
+  visit_strand(executor, [&](const auto& strand) {
+    share = strand.running_in_this_thread()
+                ? thread_share{true, 1}
+                : share_of_this_thread(executor_for_queue(strand.get_inner_executor()));
+  });
+  return share;
 }
 
 }  // namespace weir::detail::inline WEIR_ABI

@@ -2,7 +2,7 @@
 
 // What weir can learn of an executor from its type.
 
-#include <cstdint>
+#include <cstddef>
 
 #include <weir/detail/asio.hpp>
 
@@ -18,18 +18,22 @@ asio::any_io_executor executor_for_queue(const asio::any_io_executor& given);
 struct serial_executor {
   asio::any_io_executor executor;
   lane* rented = nullptr;
+  /// For a strand, in place of a lane.
+  bool (*is_running_here)(const asio::any_io_executor&) = nullptr;
 };
 
 /// A lane on one of Asio's own contexts, the executor itself if it is a strand, and a new strand otherwise.
 serial_executor make_serial(const asio::any_io_executor& executor, lane_pool& lanes);
 
-/// What it would do to the executor if the calling thread blocked.
-enum class blockage : std::uint8_t {
-  harmless,
-  takes_a_thread,  // It may have others.
-  stops_it,
+/// What the calling thread is to an executor.
+struct thread_share {
+  static constexpr std::size_t unknown = 0;
+
+  bool runs_it = false;
+  /// How many threads can run it, if this is one of them.
+  std::size_t threads = unknown;
 };
 
-blockage blockage_of(const asio::any_io_executor& executor);
+thread_share share_of_this_thread(const asio::any_io_executor& executor);
 
 }  // namespace weir::detail::inline WEIR_ABI

@@ -33,10 +33,7 @@ void feed::refill() {
 void feed::pull(section& locked) {
   item& blank = blank_item();
   reading read{};
-  locked.unlocked([&] {
-    const crew::occupation occupied;  // The input may block.
-    read = read_into(blank);
-  });
+  locked.unlocked(crew::work::may_block, [&] { read = read_into(blank); });
   stop_pulling();
   if (read == reading::loaded && refusal_ && !blank.failed) blank.failed = cause_of(*refusal_);
   accept(blank, read);

@@ -1,5 +1,8 @@
 #include "queue/lane.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "queue/context.hpp"
 #include "queue/runner.hpp"
 
@@ -51,8 +54,10 @@ std::unique_ptr<lane::deferred> lane::next_or_let_go() noexcept {
 
 lane& lane_pool::rent() {
   const std::scoped_lock lock{mutex_};
-  if (vacant_.empty()) return all_.emplace_back(*home_);
-  lane& rented = *vacant_.back();
+  // What a task left behind may be running in its lane, and for long.
+  const auto found = std::find_if(vacant_.rbegin(), vacant_.rend(), std::mem_fn(&lane::is_free));
+  if (found == vacant_.rend()) return all_.emplace_back(*home_);
+  lane& rented = *std::exchange(*found, vacant_.back());
   vacant_.pop_back();
   return rented;
 }

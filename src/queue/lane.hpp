@@ -32,6 +32,8 @@ class lane {
 
   [[nodiscard]] bool is_held_here() const noexcept { return held_here_ == this; }
 
+  [[nodiscard]] bool is_free() const noexcept { return state_ == state::free; }
+
   /// Calls `handler`, or leaves it to the thread that holds the lane.
   template <class Handler, class Executor>
   void run(Handler& handler, const Executor& underlying) {
@@ -85,7 +87,7 @@ class lane {
     bool is_held_ = true;
     lane* outer_lane_;
     runner* outer_runner_;
-    crew::occupation occupied_;
+    crew::occupation occupied_{crew::work::is_usually_brief};
   };
 
   void defer(std::unique_ptr<deferred> later);

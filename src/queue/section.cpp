@@ -14,11 +14,12 @@ void section::unlock_and_wake(bool posts_pump) noexcept {
   if (posts_pump) queue->is_pump_posted_ = true;
   queue->mutex_.unlock();
 
-  // Waiters first, so that on one thread they hear of a result before more tasks run.
+  // The pump first, since resuming a wait can run user code.
+  if (posts_pump) {
+    if (crew* threads = queue->home().own_threads) threads->ensure_a_thread();
+    asio::post(queue->executor_, [queue] { queue->pump(); });
+  }
   while (operation* wait = woken.pop_front()) wait->resume();
-  if (!posts_pump) return;
-  if (crew* threads = queue->home().own_threads) threads->ensure_a_thread();
-  asio::post(queue->executor_, [queue] { queue->pump(); });
 }
 
 void section::do_user_work() noexcept {
@@ -31,7 +32,7 @@ void section::do_user_work() noexcept {
 
   queue_->has_user_work_ = false;
   ++queue_->unfinished_;
-  unlocked([&] {
+  unlocked(crew::work::is_usually_brief, [&] {
     for (engine::stop_request& stop : stops) {
       stop.source.request_stop();
       if (!stop.coroutine) continue;

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "queue/crew.hpp"
 #include "queue/engine.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
@@ -26,11 +27,14 @@ class section {
 
   /// Calls `user_code` without the lock. Must follow `catch_up`.
   template <class UserCode>
-  void unlocked(UserCode user_code) noexcept {
+  void unlocked(crew::work kind, UserCode user_code) noexcept {
     if (!keep_alive_) keep_alive_ = queue_->shared_from_this();
     const context::pin pinned{queue_->home()};
     unlock();
-    user_code();
+    {
+      const crew::occupation occupied{kind};
+      user_code();
+    }
     lock();
   }
 

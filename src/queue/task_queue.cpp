@@ -45,8 +45,7 @@ void task_queue::clear() {
 
 void task_queue::cancel() {
   const section locked{*engine_};
-  engine_->clear();
-  engine_->stop_running();
+  engine_->cancel_all();
 }
 
 void task_queue::pause() {

@@ -8,14 +8,14 @@
 namespace weir::detail {
 
 /// Tells a thread that runs one instant task after another when to let other handlers in. The clock is
-/// read after every step while steps are slow, and after ever fewer, down to one in 16, while they are quick.
+/// read after every step while steps are slow, and after ever fewer, down to one in 32, while they are quick.
 class time_slice {
  public:
   [[nodiscard]] bool is_look_due() noexcept { return --countdown_ <= 0; }
 
   void look(instant now) noexcept {
     if (began_ == never) began_ = now;
-    stride_ = now - last_look_ < length / 4 ? std::min(stride_ * 2, longest_stride) : 1;
+    stride_ = now - last_look_ < length / 8 ? std::min(stride_ * 2, longest_stride) : 1;
     countdown_ = stride_;
     last_look_ = now;
     is_spent_ = now - began_ > length;
@@ -35,8 +35,8 @@ class time_slice {
   void expect_a_gap() noexcept { countdown_ = 0; }
 
  private:
-  static constexpr ticks length = std::chrono::microseconds{100};
-  static constexpr int longest_stride = 16;
+  static constexpr ticks length = std::chrono::microseconds{200};
+  static constexpr int longest_stride = 32;
   static constexpr int simulated_length = 256;
 
   instant began_ = never;

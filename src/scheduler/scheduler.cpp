@@ -89,7 +89,6 @@ std::vector<entry*> scheduler::clear() {
       removed.push_back(next);
     }
   };
-  drain([&] { return granted_.front(); });
   drain([&] { return unkeyed_.front(); });
   std::vector<key_state*> waiting_keys;
   keys_.for_each([&](key_state& key) {

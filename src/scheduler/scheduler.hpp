@@ -141,7 +141,7 @@ class scheduler {
   [[nodiscard]] hold held_by() const noexcept;
   [[nodiscard]] const list<entry>& lobby() const noexcept { return lobby_; }
 
-  /// Removes every entry that is not running, and returns them.
+  /// Removes every entry that holds no slot, and returns them.
   std::vector<entry*> clear();
 
   // --- Nested waits (deadlock.cpp)

@@ -33,6 +33,9 @@ namespace {
   auto job = queue.add(move_only);
 #elif defined(UNNAMED_JOB)
   co_await queue.add(named).wait();
+#elif defined(JOBS_NOT_MOVED)
+  std::vector<weir::job<int> > jobs;
+  auto results = co_await weir::all_settled(jobs);
 #elif defined(DROPPED_JOB)
   queue.add(named);
 #elif defined(DROPPED_WAIT)

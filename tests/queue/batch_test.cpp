@@ -1,5 +1,6 @@
 // map, map_with_limit, run_with_limit and all_settled.
 
+#include <deque>
 #include <list>
 #include <ranges>
 #include <sstream>
@@ -179,6 +180,11 @@ TEST_F(batch, all_settled_gathers_jobs_of_several_queues_in_order) {
     added.push_back((n % 20 == 0 ? first : second).add([n] { return slowly(n); }));
   }
   EXPECT_THAT(values_of(weir::all_settled(std::move(added))), ElementsAre(30, 20, 10, 40));
+}
+
+TEST_F(batch, a_value_may_be_move_only_without_saying_so) {
+  const auto make = [](int /*input*/) { return std::deque<std::unique_ptr<int>>(2); };
+  EXPECT_EQ(result_of(weir::map_with_limit(std::vector{1}, make)).at(0)->size(), 2U);
 }
 
 }  // namespace

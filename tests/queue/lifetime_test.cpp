@@ -173,4 +173,18 @@ TEST(lifetime, a_simulation_waits_for_outside_work) {
   EXPECT_EQ(time.elapsed(), 1h);
 }
 
+TEST(lifetime, callbacks_may_go_on_adding_while_a_queue_with_its_own_threads_is_destroyed) {
+  int links = 0;
+  std::function<void(const weir::result<void>&)> add_another;
+  {
+    weir::task_queue queue{2};
+    add_another = [&](const weir::result<void>& /*done*/) {
+      queue.on_idle(weir::blocking);
+      if (++links < 20) queue.run([] { return weir::sleep(1ms); }, add_another);
+    };
+    queue.run([] {}, add_another);
+  }
+  EXPECT_EQ(links, 20);
+}
+
 }  // namespace

@@ -92,4 +92,12 @@ static_assert(std::is_trivially_destructible_v<weir::task_options>);
 static_assert(std::is_trivially_destructible_v<weir::map_options>);
 static_assert(std::is_trivially_destructible_v<weir::stream_options>);
 
+TEST_F(options, a_limit_may_be_spelled_in_any_integer_type) {
+  enum { three = 3 };
+  EXPECT_THAT([] { weir::task_queue{0}; }, is_refused_naming("limit"));
+  EXPECT_THAT([&] { weir::task_queue(io, 0); }, is_refused_naming("limit"));
+  EXPECT_EQ(weir::task_queue{std::size_t{3}}.limit(), 3U);
+  EXPECT_EQ(weir::task_queue(io, three).limit(), 3U);
+}
+
 }  // namespace

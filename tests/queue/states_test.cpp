@@ -104,7 +104,7 @@ TEST(in_every_state, cancelling_the_queue) {
 TEST(in_every_state, clearing_the_queue) {
   for (const auto begin : {&scene::add, &scene::stream}) {
     check(begin, [](scene& stage) { stage.queue->clear(); },
-          {"cancelled 0", "cancelled 0", "ok 1", "cancelled 1", "ok 1"});
+          {"cancelled 0", "ok 1", "ok 1", "cancelled 1", "ok 1"});
   }
 }
 

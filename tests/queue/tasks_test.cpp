@@ -1,5 +1,6 @@
 // What a task may be, and what becomes of its result.
 
+#include <future>
 #include <stdexcept>
 #include <stop_token>
 
@@ -190,6 +191,19 @@ TEST_F(tasks, the_unobserved_handler_may_stop_the_queue_before_the_next_call) {
   time.run();
   EXPECT_EQ(outcome(next), "cancelled");
   EXPECT_THAT(calls, ElementsAre("A@0"));
+}
+
+TEST_F(tasks, idle_comes_only_after_an_unobserved_failure_is_reported) {
+  std::future<void> idle;
+  bool was_idle_too_early = true;
+  const auto look = [&](const weir::failure& /*unread*/) {
+    was_idle_too_early = idle.wait_for(0s) == std::future_status::ready;
+  };
+  weir::task_queue queue{io, {.on_unobserved_failure = look}};
+  queue.add([] { return weir::fail("x"); }).detach();
+  idle = queue.on_idle(asio::use_future);
+  time.run();
+  EXPECT_FALSE(was_idle_too_early);
 }
 
 }  // namespace

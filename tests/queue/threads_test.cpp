@@ -11,6 +11,7 @@
 
 #include "support/simulated.hpp"
 
+#include <asio/bind_executor.hpp>
 #include <asio/experimental/awaitable_operators.hpp>
 #include <asio/strand.hpp>
 #include <asio/thread_pool.hpp>
@@ -203,6 +204,45 @@ TEST(real_clock, slow_plain_tasks_let_other_handlers_in_after_each) {
   }
   io.run();
   EXPECT_EQ(order.find("ttt"), std::string::npos) << order;
+}
+
+TEST(borrowed_threads, a_task_that_ends_on_another_executor_does_not_take_the_next_along) {
+  asio::thread_pool home{1};
+  asio::thread_pool elsewhere{1};
+  const auto stray = [&](int /*input*/) -> asio::awaitable<bool> {
+    const bool began_at_home = home.get_executor().running_in_this_thread();
+    co_await asio::post(asio::bind_executor(elsewhere, asio::use_awaitable));
+    co_return began_at_home;
+  };
+  for (const asio::any_io_executor& executor :
+       std::vector<asio::any_io_executor>{home.get_executor(), asio::make_strand(home)}) {
+    weir::task_queue queue{executor, 1};
+    for (const auto& each : queue.map(std::views::iota(0, 20), stray, weir::blocking)) EXPECT_TRUE(*each);
+  }
+}
+
+TEST(own_threads, blocking_callbacks_and_coroutines_get_threads_too) {
+  std::latch all_run{12};
+  weir::task_queue queue{12};
+  for (int i = 0; i < 6; ++i) {
+    queue.acquire([&](const weir::result<weir::permit>& /*slot*/) { all_run.arrive_and_wait(); });
+    queue.add([&]() -> asio::awaitable<void> { co_return all_run.arrive_and_wait(); }).detach();
+  }
+  queue.on_idle(weir::blocking);
+  EXPECT_EQ(queue.stats().succeeded, 12U);
+}
+
+TEST(own_threads, what_a_task_left_on_its_executor_holds_up_no_later_task) {
+  std::promise<int> later;
+  auto value = later.get_future();
+  weir::task_queue queue{1};
+  const auto seven = []() -> asio::awaitable<int> { co_return 7; };
+  const auto leave_behind = [&]() -> asio::awaitable<void> {
+    const auto executor = co_await asio::this_coro::executor;
+    asio::post(executor, [&] { later.set_value(queue.add(seven).get()); });
+  };
+  queue.add(leave_behind).get();
+  EXPECT_EQ(value.get(), 7);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "support/simulated.hpp"
 
 #include <asio/bind_executor.hpp>
+#include <asio/io_context_strand.hpp>
 #include <asio/strand.hpp>
 #include <asio/thread_pool.hpp>
 
@@ -150,6 +151,34 @@ TEST(threaded_tokens, blocking_on_an_io_context_throws_only_if_no_other_thread_r
     for (int i = 0; i < threads; ++i) running.emplace_back([&] { io.run(); });
     EXPECT_EQ(thrown.get(), threads == 1 ? weir::errc::would_deadlock : std::error_code{});
   }
+}
+
+TEST(threaded_tokens, the_last_free_thread_of_a_pool_may_not_block) {
+  asio::thread_pool pool{2};
+  weir::task_queue queue{pool, 4};
+  std::latch both_run{2};
+  const auto parent = [&](int /*input*/) {
+    both_run.arrive_and_wait();
+    return queue.add(one).get();
+  };
+  auto results = queue.map(std::vector{1, 2}, parent, weir::blocking);
+  EXPECT_THAT(outcomes(results), testing::UnorderedElementsAre("ok", "would_deadlock"));
+}
+
+TEST_F(tokens, blocking_before_the_simulation_runs_throws) {
+  weir::task_queue queue{io};
+  std::jthread{[] {}}.join();  // So that the process is not known to have one thread.
+  EXPECT_EQ(code_thrown_by([&] { queue.add(one).get(); }), weir::errc::would_deadlock);
+}
+
+TEST_F(tokens, a_handler_on_an_old_style_strand_belongs_to_its_context) {
+  asio::io_context::strand strand{io};
+  bool ran_on_strand = false;
+  weir::sleep(1h, asio::bind_executor(strand, [&](const std::exception_ptr& /*none*/) {
+                ran_on_strand = strand.running_in_this_thread();
+              }));
+  time.run();
+  EXPECT_TRUE(ran_on_strand);
 }
 
 }  // namespace

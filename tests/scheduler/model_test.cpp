@@ -206,7 +206,7 @@ struct steer : operation {
   bool clears = pick(0, 5) == 0;
 
   static bool is_cleared(const model::task& each) {
-    return each.state != phase::running && each.state != phase::outside;
+    return each.state == phase::in_lobby || each.state == phase::waiting || each.state == phase::backing_off;
   }
 
   void change(model& state) const override {

@@ -82,8 +82,14 @@ class initiation {
       wait->start(std::make_unique<plain_receiver<Operation, Handler>>(std::move(handler)), std::move(home),
                   slot, false);
     } else {
-      wait->start(std::make_unique<relaying_receiver<Operation, Handler, IsFuture>>(std::move(handler)), {},
-                  slot, true);
+      // Such as an io_context::strand, which belongs to a context but cannot be erased.
+      executor_type home;
+      if constexpr (requires { home = asio::get_associated_executor(handler).context().get_executor(); }) {
+        home = asio::get_associated_executor(handler).context().get_executor();
+      }
+      const bool direct = !home;
+      wait->start(std::make_unique<relaying_receiver<Operation, Handler, IsFuture>>(std::move(handler)),
+                  std::move(home), slot, direct);
     }
   }
 

@@ -108,10 +108,11 @@ class operation : public link<in_engine>,
   std::shared_ptr<engine> engine_;
 
  private:
-  struct sleeper;
+  class sleeper;
 
   bool park(const asio::any_io_executor& home);
   void deliver();
+  void wake_sleeper() noexcept;
 
   on_cancel effect_;
   caller caller_;
@@ -119,6 +120,7 @@ class operation : public link<in_engine>,
   asio::any_io_executor home_;  // Holds work.
   std::shared_ptr<context> home_context_;
   std::shared_ptr<operation> self_;  // From `start` to `complete`.
+  std::shared_ptr<void> owed_;       // Keeps a queue's own threads going for a callback that needs them.
   sleeper* sleeper_ = nullptr;
 };
 

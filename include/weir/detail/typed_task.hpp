@@ -22,6 +22,11 @@ class shift {
 
   /// Ends the last task's attempt, and gives the next task or null. `slot` identifies the coroutine.
   [[nodiscard]] task* next(asio::cancellation_slot slot) noexcept;
+
+  /// Whether the task ended on another executor, as one does that hands its last step to a pool.
+  [[nodiscard]] bool has_strayed() const noexcept;
+  [[nodiscard]] asio::awaitable<void> come_back() const;
+
   [[nodiscard]] const std::stop_token& stop_token() const noexcept { return *stop_; }
 
  private:
@@ -59,6 +64,10 @@ class coroutine_task : public valued<typename value_in<Outcome>::type, Base> {
         }
       } catch (...) {
         current->failed = cause_of_current_exception();
+      }
+      if (duty.has_strayed()) {
+        co_await asio::this_coro::throw_if_cancelled(false);
+        co_await duty.come_back();
       }
     }
   }

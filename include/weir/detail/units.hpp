@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 #include <utility>
 
 namespace weir::detail {
@@ -16,6 +17,10 @@ class integer {
   template <std::integral I>
   constexpr integer(I value) noexcept
       : value_(std::cmp_greater(value, max) ? max : static_cast<std::int64_t>(value)) {}
+
+  template <class Enum>
+    requires std::is_enum_v<Enum> && std::is_convertible_v<Enum, std::int64_t>
+  constexpr integer(Enum value) noexcept : integer(+value) {}
 
   constexpr operator std::int64_t() const noexcept { return value_; }
 
