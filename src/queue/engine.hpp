@@ -148,6 +148,7 @@ class engine : public std::enable_shared_from_this<engine> {
   // engine_runners.cpp
   [[gnu::flatten]] void pump() noexcept;
   [[gnu::noinline]] bool start_worker(driver kind);
+  verdict call_plain(runner& self) noexcept;
   verdict judge(runner& self) noexcept;
   [[gnu::noinline]] verdict judge_failed(runner& self) noexcept;
   void conclude(runner& self, const verdict& judged);

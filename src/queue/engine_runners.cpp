@@ -1,5 +1,6 @@
 // Calling tasks: pumps, workers, and the end of each attempt.
 
+#include <chrono>
 #include <exception>
 #include <utility>
 
@@ -14,42 +15,64 @@
 #include WEIR_ASIO_HEADER(co_spawn.hpp)
 
 namespace weir::detail::inline WEIR_ABI {
+namespace {
+
+// Waking one of a queue's own threads costs as much as dozens of short tasks. So a pump that runs dry there
+// stays a moment, and adds meanwhile post no other.
+void linger() noexcept {
+  const instant until = real_now() + std::chrono::microseconds{20};
+  while (real_now() < until) continue;  // Not a yield, which on a busy machine would last milliseconds.
+}
+
+}  // namespace
 
 void engine::pump() noexcept {
   runner self{shared_from_this(), nullptr};
-  time_slice& slice = this_threads_slice;
-  slice = {};
+  this_threads_slice = {};
   context_->note_thread();
 
   verdict judged;
-  for (bool is_first = true;; is_first = false) {
+  for (bool is_the_posted_one = true;;) {
     driver wanted = nullptr;
     {
       section locked{*this};
-      if (is_first) is_pump_posted_ = false;
+      if (std::exchange(is_the_posted_one, false)) is_pump_posted_ = false;
+      const bool has_worked = self.current != nullptr;
       conclude(self, judged);
       if (take(self, locked) == nullptr) {
-        if (next_granted() == nullptr || slice.is_spent()) return;
-        wanted = next_granted()->coroutine_driver();
-        locked.hold_back_pump();
+        if (this_threads_slice.is_spent()) return;
+        if (const task* first = next_granted()) {
+          wanted = first->coroutine_driver();
+          locked.hold_back_pump();
+        } else {
+          if (!has_worked || is_pump_posted_ || context_->own_threads == nullptr) return;
+          is_the_posted_one = is_pump_posted_ = true;
+        }
       }
     }
 
-    if (self.current == nullptr) {
-      if (start_worker(wanted)) continue;
+    if (self.current != nullptr) {
+      judged = call_plain(self);
+    } else if (wanted == nullptr) {
+      linger();
+    } else if (!start_worker(wanted)) {
       return;  // The worker will see to the rest when it starts.
     }
-    const crew::occupation occupied{crew::work::may_block};
-    runner* const outer = std::exchange(running_here, &self);
-    if (self.must_record_call) announce_call(self);
-    try {
-      self.current->call(self.stop_token);
-    } catch (...) {
-      self.current->failed = cause_of_current_exception();
-    }
-    judged = judge(self);
-    running_here = outer;
   }
+}
+
+verdict engine::call_plain(runner& self) noexcept {
+  const crew::occupation occupied{crew::work::may_block};
+  runner* const outer = std::exchange(running_here, &self);
+  if (self.must_record_call) announce_call(self);
+  try {
+    self.current->call(self.stop_token);
+  } catch (...) {
+    self.current->failed = cause_of_current_exception();
+  }
+  const verdict judged = judge(self);
+  running_here = outer;
+  return judged;
 }
 
 // Returns whether the worker has already taken a task on this thread.
