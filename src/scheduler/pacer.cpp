@@ -24,7 +24,7 @@ constexpr double cap_spacing = 0.9;
 
 // What probing may cost: the share of calls that are refused, and the share of time that is paused.
 constexpr double refusal_budget = 0.02;
-constexpr double pause_budget = 0.07;
+constexpr double pause_budget = 0.11;
 constexpr double most_refusals_owed = 13;
 constexpr double least_hold_calls = 100;
 // A cap that is a guess is tested at once, unless a pause would cost more calls than this.
