@@ -12,6 +12,8 @@
 
 #include "workload.hpp"
 
+#include <asio/thread_pool.hpp>
+
 namespace bench {
 namespace {
 
@@ -90,6 +92,25 @@ double plain_on_own_threads() {
   });
 }
 
+double suspend_on_threads(weir::task_queue& queue) {
+  constexpr int count = million / 10;
+  return nanoseconds_each(count, [&] {
+    auto results = queue.map(std::views::iota(0, count), suspends_once, weir::blocking);
+    check(results, count, value_of);
+  });
+}
+
+double suspend_on_own_threads() {
+  weir::task_queue queue{limit};
+  return suspend_on_threads(queue);
+}
+
+double suspend_on_pool() {
+  asio::thread_pool pool{2};
+  weir::task_queue queue{pool, limit};
+  return suspend_on_threads(queue);
+}
+
 asio::awaitable<int> sleep_in_weir(int id) {
   co_await weir::sleep(sleep_of(id));
   co_return id;
@@ -116,6 +137,8 @@ contenders weir_contenders() {
       {"add/plain", plain_on_own_threads},
       {"cancels/small", [] { return add_and_cancel(million / 10); }},
       {"cancels/large", [] { return add_and_cancel(million); }},
+      {"own/once", suspend_on_own_threads},
+      {"thread_pool/once", suspend_on_pool},
       {"map/never", [] { return map(never_suspends); }},
       {"map/once", [] { return map(suspends_once); }},
       {"map/sleep", [] { return map(sleep_in_weir, sleeps, sleepers); }},

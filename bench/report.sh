@@ -47,7 +47,8 @@ faster() { echo "| $1 | ${least[$2]} ns | ${3%/*} ${least[$3]} ns | $(ratio "${l
 costs() { echo "| $1 | ${least[$2]} ns | ${3%/*} ${least[$3]} ns | $(ratio "${least[$2]}" "${least[$3]}" 1)× the cost | $4 |"; }
 
 queue() {
-  measure {add,channel,post,map,workers}/{never,once} {add,use_future}/plain {add,channel}/memory {map,workers}/sleep
+  measure {add,channel,post,map,workers}/{never,once} {add,use_future}/plain {add,channel}/memory {map,workers}/sleep \
+    {own,thread_pool}/once
   table "For each task"
   faster "add, never suspending" add/never channel/never "6× faster"
   faster "add, suspending once" add/once channel/once "4× faster"
@@ -56,6 +57,7 @@ queue() {
   costs "map_with_limit, never suspending" map/never workers/never "at most 4×"
   costs "map_with_limit, suspending once" map/once workers/once "at most 2×"
   faster "Plain functions on 2 own threads" add/plain use_future/plain "2× faster"
+  costs "100,000 on own threads, suspending once" own/once thread_pool/once none
   echo "| Memory while waiting | ${least[add/memory]} bytes | channel ${least[channel/memory]} bytes |" \
     "$(ratio "${least[channel/memory]}" "${least[add/memory]}" 1)× smaller | at most 200 bytes |"
   local ideal=55000 # Nanoseconds: sleeps of 5.5 ms on average, 100 at once.

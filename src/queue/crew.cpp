@@ -1,6 +1,5 @@
 #include "queue/crew.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <system_error>
 #include <utility>
@@ -53,37 +52,25 @@ std::uint64_t crew::wait_for_callbacks() {
 }
 
 void crew::wait_while_busy(const std::function<bool()>& is_over) const {
-  for (int quiet_ms = 0; quiet_ms < 1000 && !is_over(); quiet_ms = occupied() == 0 ? quiet_ms + 1 : 0) {
+  for (int quiet_ms = 0; quiet_ms < 1000 && !is_over(); quiet_ms = occupied_ == 0 ? quiet_ms + 1 : 0) {
     std::this_thread::sleep_for(std::chrono::milliseconds{1});
   }
 }
 
-std::size_t crew::occupied() const noexcept {
-  const std::size_t begun = occupations_begun_;
-  return begun - std::min(begun, occupations_ended_.load());
-}
-
 void crew::occupy(work kind) noexcept {
-  unoccupied_ = nullptr;
-  ++occupations_begun_;
-  if (occupied() < size_ || (kind == work::is_usually_brief && sees_progress_soon())) return;
-  grow_beyond(occupied());
-}
-
-// Threads that are all busy with brief work need no more company than there are cores. Whichever of them
-// is the last to block finds that nobody makes progress, and adds one.
-bool crew::sees_progress_soon() const noexcept {
   static const unsigned cores = std::thread::hardware_concurrency();
-  const std::size_t ended = occupations_ended_;
-  for (int look = 0; size_ > cores && look < 10; ++look) {
+  unoccupied_ = nullptr;
+  for (int looks = 0; ++occupied_ >= size_; ++looks) {
+    if (kind == work::may_block || size_ <= cores || looks == 20) return grow_beyond(occupied_);
+    // Brief work needs no more threads than there are cores. So we stay the free one for a moment, and add
+    // one only if the others seem to have blocked.
+    --occupied_;
     std::this_thread::sleep_for(std::chrono::microseconds{100});
-    if (occupations_ended_ != ended) return true;
   }
-  return false;
 }
 
 void crew::vacate() noexcept {
-  ++occupations_ended_;
+  --occupied_;
   unoccupied_ = this;
 }
 
@@ -115,9 +102,8 @@ bool crew_lease::wait_until_idle() noexcept {
   if (crew_->executor().running_in_this_thread() || queue_->home().pins_of_this_thread() != 0) return false;
   for (std::uint64_t callbacks = crew_->wait_for_callbacks();;) {
     std::make_shared<idle_wait>(queue_)->block();
-    if (const std::uint64_t earlier = std::exchange(callbacks, crew_->wait_for_callbacks());
-        earlier == callbacks)
-      return true;
+    const std::uint64_t earlier = std::exchange(callbacks, crew_->wait_for_callbacks());
+    if (earlier == callbacks) return true;
   }
 }
 

@@ -69,8 +69,6 @@ class crew : public std::enable_shared_from_this<crew> {
   void detach() noexcept;
 
  private:
-  [[nodiscard]] std::size_t occupied() const noexcept;
-  [[nodiscard]] bool sees_progress_soon() const noexcept;
   void occupy(work kind) noexcept;
   void vacate() noexcept;
   void grow_beyond(std::size_t threads) noexcept;
@@ -79,8 +77,7 @@ class crew : public std::enable_shared_from_this<crew> {
   static inline thread_local crew* unoccupied_ = nullptr;
 
   std::atomic<std::size_t> size_{0};
-  std::atomic<std::size_t> occupations_begun_{0};
-  std::atomic<std::size_t> occupations_ended_{0};
+  std::atomic<std::size_t> occupied_{0};
 
   std::mutex mutex_;  // Guards the next five.
   std::vector<std::thread> threads_;

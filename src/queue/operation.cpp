@@ -25,8 +25,7 @@ void operation::start(std::unique_ptr<receiver> handler, asio::any_io_executor h
     std::optional<context::pin> pinned;
     if (!home && engine_) pinned.emplace(engine_->home());
     if (!park(home ? home : work_executor())) return;
-    if (crew* threads = home_context_->own_threads; threads != nullptr && !home)
-      owed_ = threads->owe_callback();
+    if (!home && home_context_->own_threads != nullptr) owed_ = home_context_->own_threads->owe_callback();
   }
   if (slot.is_connected()) {
     // The slot is never cleared: that would race with its owner, and a late signal does no harm.
@@ -92,6 +91,7 @@ void operation::abandon() noexcept {
   // A task that has still not ended may be waiting for the dying context itself. A leak is the least harm.
   if (may_be_borrowed_from) std::ignore = receiver_.release();
   receiver_.reset();
+  owed_.reset();
   home_ = nullptr;
   on_abandoned();
 }
