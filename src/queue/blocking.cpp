@@ -59,8 +59,9 @@ class operation::sleeper {
       const asio::any_io_executor executor = queue.executor();
       if (!executor) return false;
       const thread_share share = share_of_this_thread(executor);
-      if (share.threads != thread_share::unknown)
+      if (share.threads != thread_share::unknown) {
         return share.threads == 1 || is_last_of(share.threads, home);
+      }
       if (home.clock.is_simulated() && share.runs_it) return true;
       if (!home.clock.is_simulated() && !share.runs_it) return false;
 

@@ -1,7 +1,7 @@
 #include "queue/lane.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <ranges>
 
 #include "queue/context.hpp"
 #include "queue/runner.hpp"
@@ -55,7 +55,7 @@ std::unique_ptr<lane::deferred> lane::next_or_let_go() noexcept {
 lane& lane_pool::rent() {
   const std::scoped_lock lock{mutex_};
   // What a task left behind may be running in its lane, and for long.
-  const auto found = std::find_if(vacant_.rbegin(), vacant_.rend(), std::mem_fn(&lane::is_free));
+  const auto found = std::ranges::find_if(std::views::reverse(vacant_), &lane::is_free);
   if (found == vacant_.rend()) return all_.emplace_back(*home_);
   lane& rented = *std::exchange(*found, vacant_.back());
   vacant_.pop_back();

@@ -84,11 +84,13 @@ void belief::weigh_noise(const evidence& seen, double likelihood_otherwise) noex
   const double refusal_chance = 1 / (1 + noise_.calls_between);
   double likelihood =
       std::pow(1 - refusal_chance, calls) * std::pow(refusal_chance, 1 + seen.further_refusals);
-  if (std::exchange(noise_.stated_wait, seen.stated_wait) != seen.stated_wait)
+  if (std::exchange(noise_.stated_wait, seen.stated_wait) != seen.stated_wait) {
     likelihood *= chance_of_wait(seen);
-  if (!is_first)
+  }
+  if (!is_first) {
     noise_.odds =
         std::clamp(noise_.odds * likelihood / likelihood_otherwise, least_noise_odds, most_noise_odds);
+  }
 }
 
 void belief::allow_for_lifting() noexcept {
@@ -131,8 +133,9 @@ double belief::best_rate(double survived, const stakes& risked) const {
   };
   std::vector<option> options;
   const auto consider = [&](double rate, double chance) {
-    if (rate > 0 && chance > worth_choosing)
+    if (rate > 0 && chance > worth_choosing) {
       options.push_back({rate, chance * (rate <= survived ? survivor_doubt : 1)});
+    }
   };
   consider(last_pace_, fluke_to_blame_);
   for (const auto& [counted_by, held] : meters_) consider(counted_by->rate_under(held.limit), held.chance);

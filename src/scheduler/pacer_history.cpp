@@ -88,8 +88,9 @@ evidence call_history::gather(std::int64_t first, std::int64_t refused, std::int
   // Nobody took notes before the first refusal. If calls had come and gone, as many probably ran at once.
   const auto lately =
       static_cast<double>(found.accepted.end() - std::ranges::lower_bound(found.accepted, -1.0));
-  if (first == 0 && lately >= found.at_once)
+  if (first == 0 && lately >= found.at_once) {
     found.most_at_once = found.at_once + (lately > found.at_once + 1 ? 1 : 0);
+  }
   return found;
 }
 

@@ -50,8 +50,9 @@ theory fit(const meter& counted_by, const reading& loads, bool had_penalty, cons
   const double least = std::max(loads.most_accepted, loads.seen_open_by);
   double on_time = width(std::max(least, loads.said_open_by), loads.shut_until) +
                    (late_chance * width(least, loads.shut_until));
-  if (counted_by.is != meter::kind::token_bucket)
+  if (counted_by.is != meter::kind::token_bucket) {
     on_time = std::max(on_time, chance_of_miscount(loads, seen));
+  }
   const double penalty =
       had_penalty ? repeated_penalty_chance : penalty_chance * std::sqrt(chance_of_wait(seen));
   const double penalised = penalty * width(least, loads.refused);

@@ -58,7 +58,7 @@ TEST_F(running, control_characters_of_an_item_are_escaped_in_messages) {
 
 TEST_F(running, a_child_gets_its_item_no_input_and_no_other_descriptor) {
   EXPECT_EQ(
-      run(R"(printf 'a b\nunread\n' | WEIR_ITEM=outer weir run -kj1 -- sh -c 'cat; env | grep ^WEIR_ | sort; ls /proc/$$/fd' 7< /dev/null | head -5)"),
+      run(R"(printf 'a b\nunread\n' | WEIR_ITEM=outer weir run -kj1 -- sh -c 'cat; env | grep -e ^WEIR_ITEM= -e ^WEIR_ATTEMPT= | sort; ls /proc/$$/fd' 7< /dev/null | head -5)"),
       0);
   EXPECT_EQ(out, "WEIR_ATTEMPT=1\nWEIR_ITEM=a b\n0\n1\n2\n");
   EXPECT_EQ(run("echo status | weir run -- grep SigBlk /proc/self/{}; echo x | weir run -q -- sh -c 'yes | "

@@ -69,13 +69,15 @@ TEST(Adaptive, MostlyMeetsTheTargetUnderAPenalty) {
 }
 
 TEST(Adaptive, FollowsALimitThatHalves) {
-  for (const limiter type : steady_limiters)
+  for (const limiter type : steady_limiters) {
     expect_within(spread::ordinary, {type, change::halves}, 3, {1.7, 50}, 3);
+  }
 }
 
 TEST(Adaptive, FollowsALimitThatDoubles) {
-  for (const limiter type : steady_limiters)
+  for (const limiter type : steady_limiters) {
     expect_within(spread::ordinary, {type, change::doubles}, 3, {1.9, 40}, 6);
+  }
 }
 
 TEST(Adaptive, FindsAWindowOfAMinute) {
@@ -169,8 +171,9 @@ TEST(Adaptive, KeepsToEachWaitStatedToALoneTask) {
                }};
   run.run(1);
   ASSERT_EQ(run.calls().size(), 6U);
-  for (std::size_t call = 0; call < waits.size(); ++call)
+  for (std::size_t call = 0; call < waits.size(); ++call) {
     EXPECT_EQ(run.calls()[call + 1] - run.calls()[call], waits[call]);
+  }
 }
 
 TEST(Adaptive, TakesABurstOfRefusalsAsOneSignal) {

@@ -164,8 +164,9 @@ std::vector<kind> all_kinds() {
   std::vector<kind> kinds{{limiter::penalty}};
   for (const limiter type :
        {limiter::sliding_window, limiter::fixed_window, limiter::token_bucket, limiter::at_once}) {
-    for (const change midway : {change::none, change::halves, change::doubles})
+    for (const change midway : {change::none, change::halves, change::doubles}) {
       kinds.push_back({type, midway});
+    }
   }
   return kinds;
 }
