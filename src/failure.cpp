@@ -15,7 +15,7 @@ void cause_ptr::release(counted* shared) noexcept {
 cause_ptr cause_of(errc code) noexcept {
   // Never destroyed, since tasks may fail while the program exits.
   static const auto* const bare = [] {
-    auto* all = new std::array<cause_ptr, static_cast<std::size_t>(errc::would_deadlock)>;
+    auto* all = new std::array<cause_ptr, static_cast<std::size_t>(errc::unavailable)>;
     for (int number = 1; cause_ptr & each : *all) each = cause_ptr{cause{static_cast<errc>(number++)}};
     return all;
   }();
@@ -56,6 +56,14 @@ failure fail(std::string message) {
 failure fail_permanently(std::string message) {
   return detail::access::make<failure>(detail::cause_ptr(
       detail::cause{.code = errc::task_failed, .message = std::move(message), .permanent = true}));
+}
+
+failure fail_permanently(std::string message, detail::duration pause) {
+  return detail::access::make<failure>(detail::cause_ptr(detail::cause{.code = errc::task_failed,
+                                                                       .message = std::move(message),
+                                                                       .permanent = true,
+                                                                       .asks_for_pause = true,
+                                                                       .retry_after = pause}));
 }
 
 failure throttled(std::optional<detail::duration> retry_after) {

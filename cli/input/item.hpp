@@ -3,12 +3,20 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace cli {
 
 struct item {
   std::uint64_t number = 0;  // From 1.
+  /// The line, or the CSV row, as the input has it.
   std::string text;
+  /// What `--state` knows it by, where that is not `text`.
+  std::string identity{};
+  /// The values of the fields that the templates name, in the order of `template_set::fields`.
+  std::vector<std::string> fields{};
+  /// Why the row is bad, naming its line. Empty for a good one.
+  std::string fault{};
 };
 
 /// Fails one item, and the run goes on.

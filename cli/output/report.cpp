@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "system/descriptor.hpp"
+
 namespace cli {
 namespace {
 
@@ -48,8 +50,10 @@ void say(std::string_view message) noexcept try {
 bool report::print(const finished_item& finished) {
   if (has_lost_output_) return false;
   try {
-    finished.out.copy_to(STDOUT_FILENO, "standard output");
-    finished.err.copy_to(STDERR_FILENO, "standard error");
+    finished.out.for_each_piece(
+        [](std::string_view piece) { write_all(STDOUT_FILENO, piece, "standard output"); });
+    finished.err.for_each_piece(
+        [](std::string_view piece) { write_all(STDERR_FILENO, piece, "standard error"); });
   } catch (const fatal_error& lost) {
     say(lost.what());
     fatal_ = lost.code();

@@ -16,6 +16,7 @@ enum class errc {
   timed_out,        ///< Its last attempt outlasted the timeout.
   throttled,        ///< The other side refused it beyond the bounds of `throttle`.
   would_deadlock,   ///< The wait could never have ended.
+  unavailable,      ///< A store or a shared limit cannot be used; the message says why.
 };
 
 /// Makes `errc` convertible to `std::error_code`.

@@ -50,8 +50,12 @@ class failure {
 /// A `task_failed` failure, retried if the queue retries.
 [[nodiscard]] failure fail(std::string message);
 
-/// A `task_failed` failure that is never retried.
+/// A `task_failed` failure that is never retried, not even where it follows a timeout.
 [[nodiscard]] failure fail_permanently(std::string message);
+
+/// The same, for a call that was throttled but is unsafe to repeat: the queue pauses as for
+/// `throttled(pause)`.
+[[nodiscard]] failure fail_permanently(std::string message, detail::duration pause);
 
 /// Says that the other side asked for less traffic. The queue pauses for `retry_after`, or for
 /// `throttle::default_pause` without one, and then calls the task again.

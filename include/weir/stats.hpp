@@ -23,7 +23,7 @@ struct queue_stats {
   std::size_t pending = 0;
 
   std::uint64_t succeeded = 0;
-  /// `task_failed`, `throttled` and `would_deadlock`.
+  /// `task_failed`, `throttled`, `would_deadlock` and `unavailable`.
   std::uint64_t failed = 0;
   std::uint64_t timed_out = 0;
   std::uint64_t cancelled = 0;

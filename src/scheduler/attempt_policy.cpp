@@ -8,7 +8,7 @@ namespace weir::detail {
 namespace {
 
 bool may_retry(const retry& policy, const entry& task, const cause_ptr& failed) noexcept {
-  if (task.retries >= policy.retries || failed->permanent || failed->code == errc::cancelled) return false;
+  if (task.retries >= policy.retries || failed->code == errc::cancelled) return false;
   try {
     return !policy.when || policy.when(access::make<failure>(failed));
   } catch (...) {
@@ -29,6 +29,13 @@ verdict judge_failure(const queue_options& options, const entry& task, std::opti
     if (!(asked > policy.max_pause)) judged.pause = to_ticks(asked);
   }
 
+  if (failed->permanent) {
+    // Without its pause, or passing it on would pause another queue.
+    if (judged.was_throttled)
+      failed = cause_ptr{cause{.code = failed->code, .message = failed->message, .permanent = true}};
+    if (stopped) failed = cause_of(*stopped);
+    return judged;
+  }
   if (stopped) {
     failed = cause_of(*stopped);
   } else if (judged.was_throttled && judged.pause == verdict::no_pause) {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "output/spool.hpp"
+
+namespace cli {
+
+/// What one attempt at an item left behind.
+struct attempt {
+  std::int64_t number = 0;  // From 1.
+  spool out{};              // Standard output, or the reply's body.
+  spool err{};
+  std::optional<int> exit{};
+  std::optional<int> signal{};
+  std::optional<int> http_status{};
+  /// Whether the other side asked for a pause, and the length that it stated.
+  bool was_throttled = false;
+  std::optional<std::chrono::seconds> retry_after{};
+};
+
+}  // namespace cli
