@@ -70,6 +70,7 @@ if(TARGET weir_command)
   weir_add_test(command LABEL command SOURCES cli/input_test.cpp cli/run_test.cpp)
   target_compile_definitions(weir_command_test PRIVATE WEIR_FOLDER="$<TARGET_FILE_DIR:weir_command>")
   add_dependencies(weir_command_test weir_command)
+  add_subdirectory(http)
 
   # Here only so that it is linted.
   add_library(weir_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)

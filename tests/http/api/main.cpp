@@ -1,0 +1,77 @@
+// weir_test_api: a scripted HTTP/1.1 server on loopback, for tests and benchmarks.
+//
+//   weir_test_api [OPTION VALUE]... >port &
+//   await test -s port; API=http://127.0.0.1:$(<port)
+//
+// It prints its port once it listens, and dies with the process that started it.
+//
+//   --log FILE        Appends `MILLISECONDS CONNECTION METHOD PATH OUTCOME` as each request arrives
+//   --rate N          Answers 429 beyond N admitted requests in any second
+//   --at-once N       Answers 429 beyond N requests at once
+//   --retry-after S   Puts this header on those refusals
+//   --latency A-B     Takes from A to B milliseconds over each admitted request
+//   --flaky N         Gives one 503 to every Nth new path
+//
+// By default a reply is 200, and its body is the decoded path without the first slash. The query changes
+// that:
+//
+//   status=503,200    The outcome of the first, second... request for this path; the last one repeats.
+//   Besides a
+//                     status, `drop` closes the connection, `cut` does so in mid-body, `stall` falls silent
+//                     in mid-body, and `hang` never answers
+//   header=NAME:VALUE Adds a header; can be repeated
+//   padding=N         Adds N headers of a kilobyte
+//   body=TEXT         The body
+//   size=N            A body of N bytes
+//   echo              The body is the request as it arrived
+//   delay=MS          Waits before answering
+//   until=FILE        Waits until the file exists
+//   only=PATH         The rest of the query is for this path alone
+
+#include <netinet/in.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include <csignal>
+#include <iostream>
+#include <system_error>
+#include <thread>
+
+#include "connection.hpp"
+#include "service.hpp"
+
+namespace {
+
+int checked(int returned) {
+  if (returned < 0) throw std::system_error(errno, std::generic_category());
+  return returned;
+}
+
+int listen_and_print_port() {
+  const int listener = checked(::socket(AF_INET, SOCK_STREAM, 0));
+  sockaddr_in address{};
+  address.sin_family = AF_INET;
+  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  socklen_t size = sizeof address;
+  checked(::bind(listener, reinterpret_cast<sockaddr*>(&address), size));
+  checked(::listen(listener, SOMAXCONN));
+  checked(::getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size));
+  std::cout << ntohs(address.sin_port) << '\n' << std::flush;
+  return listener;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  test_api::service api{std::vector<std::string>(argv + 1, argv + argc)};
+  const int listener = listen_and_print_port();
+  for (int number = 1;; ++number) {
+    std::thread{[&api, number, socket = checked(::accept(listener, nullptr, nullptr))] {
+      test_api::connection client{socket, number};
+      while (const auto request = client.receive()) {
+        if (!api.answer(*request, client)) break;
+      }
+    }}.detach();
+  }
+}

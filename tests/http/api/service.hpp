@@ -1,0 +1,148 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <chrono>
+#include <deque>
+#include <fstream>
+#include <limits>
+#include <map>
+#include <mutex>
+#include <random>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "connection.hpp"
+
+namespace test_api {
+
+/// Decides and sends the replies, as main.cpp describes. All connections share it.
+class service {
+ public:
+  explicit service(const std::vector<std::string>& arguments) {
+    for (std::size_t at = 0; at < arguments.size(); at += 2) set(arguments[at], arguments.at(at + 1));
+  }
+
+  /// Returns whether the connection stays open.
+  bool answer(const request& asked, connection& client) {
+    const decision decided = decide(asked, client.number());
+    if (decided.is_refused) {
+      client.send("HTTP/1.1 429 Refused\r\n" + refusal_header_ + "Content-Length: 0\r\n\r\n");
+      return true;
+    }
+    std::this_thread::sleep_for(decided.latency + milliseconds{std::stoi(asked.parameter("delay", "0"))});
+    const std::string awaited = asked.parameter("until", "/");
+    while (::access(awaited.c_str(), F_OK) != 0) std::this_thread::sleep_for(milliseconds{5});
+    finish();  // First, or the client's next request could find this one still counted.
+
+    const std::string& outcome = decided.outcome;
+    if (std::isdigit(outcome.front()) != 0) {
+      client.send(reply(asked, outcome));
+      return true;
+    }
+    if (outcome == "cut" || outcome == "stall") {
+      const std::string whole = reply(asked, "200");
+      client.send(whole.substr(0, whole.size() - 1));
+    }
+    if (outcome == "hang" || outcome == "stall") client.wait_until_closed();
+    return false;
+  }
+
+ private:
+  using clock = std::chrono::steady_clock;
+  using milliseconds = std::chrono::milliseconds;
+
+  struct decision {
+    std::string outcome;
+    bool is_refused = false;
+    milliseconds latency{};
+  };
+
+  void set(const std::string& option, const std::string& value) {
+    if (option == "--log") {
+      log_.open(value, std::ios::app);
+    } else if (option == "--rate") {
+      most_in_a_second_ = std::stoul(value);
+    } else if (option == "--at-once") {
+      most_at_once_ = std::stoul(value);
+    } else if (option == "--retry-after") {
+      refusal_header_ = "Retry-After: " + value + "\r\n";
+    } else if (option == "--latency") {
+      latency_ =
+          std::uniform_int_distribution{std::stoi(value), std::stoi(value.substr(value.find('-') + 1))};
+    } else if (option == "--flaky") {
+      flaky_period_ = std::stoul(value);
+    } else {
+      throw std::invalid_argument("no option is called " + option);
+    }
+  }
+
+  decision decide(const request& asked, int connection_number) {
+    const std::scoped_lock lock{mutex_};
+    const clock::time_point now = clock::now();
+    while (!admitted_.empty() && now - admitted_.front() >= std::chrono::seconds{1}) admitted_.pop_front();
+    decision decided{"429", admitted_.size() >= most_in_a_second_ || running_ >= most_at_once_};
+    if (!decided.is_refused) {
+      admitted_.push_back(now);
+      ++running_;
+      decided.outcome = next_outcome(asked);
+      decided.latency = milliseconds{latency_(random_)};
+    }
+    log_ << (now - began_) / milliseconds{1} << ' ' << connection_number << ' ' << asked.method << ' '
+         << asked.path << ' ' << decided.outcome << '\n'
+         << std::flush;
+    return decided;
+  }
+
+  std::string next_outcome(const request& asked) {
+    const int visit = ++visits_[asked.path];
+    if (visit == 1 && visits_.size() % flaky_period_ == 0) return "503";
+    std::istringstream script{asked.parameter("status", "200")};
+    std::string outcome;
+    for (int passed = 0; passed < visit && !script.eof(); ++passed) std::getline(script, outcome, ',');
+    return outcome;
+  }
+
+  void finish() {
+    const std::scoped_lock lock{mutex_};
+    --running_;
+  }
+
+  static std::string reply(const request& asked, const std::string& status) {
+    std::string body = asked.parameter("body", percent_decoded(asked.path.substr(1)));
+    if (asked.query.contains("size")) body.assign(std::stoul(asked.parameter("size", "")), 'x');
+    if (asked.query.contains("echo")) body = asked.bytes;
+    if (status == "204" || status == "304") body.clear();
+
+    std::string head = "HTTP/1.1 " + status + " Scripted\r\n";
+    for (const auto& [name, value] : asked.query) {
+      if (name == "header") head += value + "\r\n";
+    }
+    for (int left = std::stoi(asked.parameter("padding", "0")); left > 0; --left) {
+      head += "Padding: " + std::string(1013, 'x') + "\r\n";
+    }
+    head += "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n";
+    return asked.method == "HEAD" ? head : head + body;
+  }
+
+  static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+  std::size_t most_in_a_second_ = unlimited;
+  std::size_t most_at_once_ = unlimited;
+  std::size_t flaky_period_ = unlimited;
+  std::string refusal_header_;
+  clock::time_point began_ = clock::now();
+
+  std::mutex mutex_;  // Guards what follows.
+  std::ofstream log_;
+  std::mt19937 random_{1};
+  std::uniform_int_distribution<int> latency_{0, 0};
+  std::deque<clock::time_point> admitted_;
+  std::size_t running_ = 0;
+  std::map<std::string, int> visits_;
+};
+
+}  // namespace test_api
