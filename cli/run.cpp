@@ -19,6 +19,29 @@
 namespace cli {
 namespace {
 
+struct item_range {
+  struct iterator {
+    using value_type = item;
+    using difference_type = std::ptrdiff_t;
+
+    const item& operator*() const noexcept { return *range->current; }
+    iterator& operator++() {
+      range->current = range->reader->next();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const noexcept { return !range->current; }
+
+    item_range* range;
+  };
+
+  iterator begin() { return ++iterator{this}; }
+  static std::default_sentinel_t end() noexcept { return {}; }
+
+  item_reader* reader;
+  std::optional<item> current{};
+};
+
 /// How many items may run at once, and how many may be begun but not yet printed.
 struct capacity {
   std::int64_t jobs;
@@ -57,8 +80,12 @@ finished_item run_item(const item& input, const command_template& command, const
 }  // namespace
 
 exit_code run(const run_options& options) {
-  const command_template command{options};
-  item_reader items{options.arg_file, options.null_separated};
+  input_options source{.file = options.arg_file, .format = std::nullopt};
+  if (options.null_separated) source.format = input_format::null_separated;
+  template_set templates{source};
+  const command_template command{options.command, options.allow_dash, templates};
+  item_reader items{source, templates};
+  item_range all_items{&items};
   const capacity room = plan_capacity(options);
   guardian groups{static_cast<std::size_t>(room.jobs)};  // It forks, so it comes before any thread.
   const launcher processes{groups, command.name_varies()};
@@ -83,7 +110,7 @@ exit_code run(const run_options& options) {
       throw;
     }
   };
-  auto results = queue.stream(items, work, {.ordered = options.keep_order, .window = room.window});
+  auto results = queue.stream(all_items, work, {.ordered = options.keep_order, .window = room.window});
   while (auto next = results.next(weir::blocking)) {
     if (next->result) {
       if (!progress.print(*next->result)) stop_everything();

@@ -7,6 +7,16 @@
 
 namespace cli {
 
+/// What the input says that a value is. Only JSON Lines says.
+enum class value_type : std::uint8_t { unknown, string, null, other_json };
+
+struct field_value {
+  std::string text;
+  value_type type = value_type::unknown;
+
+  bool operator==(const field_value&) const = default;
+};
+
 struct item {
   std::uint64_t number = 0;  // From 1.
   /// The line, or the CSV row, as the input has it.
@@ -14,9 +24,10 @@ struct item {
   /// What `--state` knows it by, where that is not `text`.
   std::string identity{};
   /// The values of the fields that the templates name, in the order of `template_set::fields`.
-  std::vector<std::string> fields{};
+  std::vector<field_value> fields{};
   /// Why the row is bad, naming its line. Empty for a good one.
   std::string fault{};
+  value_type type = value_type::unknown;  // Of `text`.
 };
 
 /// Fails one item, and the run goes on.

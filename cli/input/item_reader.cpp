@@ -2,83 +2,80 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #include <array>
+#include <utility>
 
-#include <fmt/core.h>
+#include "input/text.hpp"
 
 namespace cli {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::size_t buffer_size = std::size_t{64} << 10;
+
+bool names_a_file(const input_options& options) { return options.file && *options.file != "-"; }
+
+input_layout layout_of(const input_options& options, const template_set& templates) {
+  std::string name = names_a_file(options) ? *options.file : "standard input";
+  const char delimiter = ascii_lowercase(name).ends_with(".tsv") ? '\t' : ',';
+  return {std::move(name), templates.format(), templates.fields(), delimiter};
+}
 
 }  // namespace
 
-item_reader::item_reader(const std::optional<std::string>& path, bool null_separated)
-    : name_("standard input"), separator_(null_separated ? '\0' : '\n'), buffer_(buffer_size) {
-  if (!path || *path == "-") return;
-  name_ = *path;
-  const std::string action = "read " + name_;
-  file_ = own(::open(name_.c_str(), O_RDONLY | O_CLOEXEC), action, exit_code::bad_usage);
-}
-
-bool item_reader::read_item() {
-  std::string& text = current_.text;
-  while (read_record(text)) {
-    if (separator_ == '\n') {
-      if (records_ == 1 && text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-      if (text.ends_with('\r')) text.pop_back();
-      if (text.find_first_not_of(" \t") == std::string::npos) continue;
-    }
-    ++current_.number;
-    return true;
+item_reader::item_reader(const input_options& options, const template_set& templates)
+    : layout_(layout_of(options, templates)), buffer_(buffer_size), parser_(layout_) {
+  if (names_a_file(options)) {
+    const std::string action = "read " + layout_.name;
+    // Without O_NONBLOCK, opening a FIFO waits for its writer, and nothing could interrupt that.
+    file_ =
+        own(::open(layout_.name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), action, exit_code::bad_usage);
   }
-  return false;
+  struct stat status{};
+  if (::fstat(input(), &status) == 0 && S_ISREG(status.st_mode)) start_ = ::lseek(input(), 0, SEEK_CUR);
 }
 
-bool item_reader::read_record(std::string& record) {
-  record.clear();
-  ++records_;
-  for (;;) {
-    const std::size_t end = unread_.find(separator_);
-    record += unread_.substr(0, end);
-    check(record);
-    if (end != std::string_view::npos) {
-      unread_.remove_prefix(end + 1);
-      return true;
-    }
-    unread_ = {};
-    if (supply_ == supply::more) supply_ = refill();
-    // An interruption may have cut the last record short, and half a path is another path.
-    if (supply_ != supply::more) return supply_ == supply::ended && !record.empty();
+std::optional<item> item_reader::next() {
+  if (fault_ahead_) std::rethrow_exception(fault_ahead_);
+  std::optional<item> found = ahead_ ? std::exchange(ahead_, std::nullopt) : parser_.next();
+  while (!found) {
+    if (parser_.has_ended() || !refill()) return std::nullopt;
+    found = parser_.next();
   }
+  try {
+    ahead_ = parser_.next();
+  } catch (const fatal_error&) {
+    fault_ahead_ = std::current_exception();
+  }
+  return found;
 }
 
-item_reader::supply item_reader::refill() {
-  const int input = file_.is_open() ? file_.get() : STDIN_FILENO;
-  std::array<pollfd, 2> watched{{{interrupted_.get(), POLLIN, 0}, {input, POLLIN, 0}}};
+bool item_reader::refill() {
+  std::array<pollfd, 2> watched{{{interrupted_.get(), POLLIN, 0}, {input(), POLLIN, 0}}};
   TEMP_FAILURE_RETRY(::poll(watched.data(), watched.size(), -1));
-  if (watched[0].revents != 0) return supply::interrupted;
-  unread_ = {buffer_.data(), read_some(input, buffer_, name_, exit_code::bad_usage)};
-  return unread_.empty() ? supply::ended : supply::more;
+  if (watched[0].revents != 0) return false;
+  parser_.supply({buffer_.data(), read_some(input(), buffer_, layout_.name, exit_code::bad_usage)});
+  return true;
 }
 
-void item_reader::check(std::string_view record) const {
-  if (separator_ == '\n') {
-    if (records_ == 1 && (record.starts_with("\xFF\xFE") || record.starts_with("\xFE\xFF"))) {
-      refuse("is UTF-16, which has NUL bytes; save the file as UTF-8");
+std::optional<std::uint64_t> item_reader::count_items(std::stop_token stop) const {
+  if (!start_) return std::nullopt;
+  std::vector<char> buffer(buffer_size);
+  item_parser parser{layout_};
+  std::uint64_t count = 0;
+  try {
+    for (off_t offset = *start_; !parser.has_ended();) {
+      const ssize_t got = TEMP_FAILURE_RETRY(::pread(input(), buffer.data(), buffer.size(), offset));
+      if (got < 0 || stop.stop_requested()) return std::nullopt;
+      offset += got;
+      parser.supply({buffer.data(), static_cast<std::size_t>(got)});
+      while (parser.next()) ++count;
     }
-    if (record.find('\0') != std::string_view::npos) {
-      refuse("has a NUL byte; save a UTF-16 file as UTF-8, or use -0 if NUL separates the items");
-    }
+  } catch (const fatal_error&) {
+    return std::nullopt;
   }
-  if (record.size() > longest_item) refuse("is longer than the limit of 1 MiB");
-}
-
-void item_reader::refuse(std::string_view cause) const {
-  throw fatal_error(exit_code::bad_usage, fmt::format("{} {} of {} {}", separator_ == '\n' ? "line" : "item",
-                                                      records_, name_, cause));
+  return count;
 }
 
 }  // namespace cli

@@ -1,70 +1,54 @@
 #pragma once
 
-#include <cstddef>
+#include <sys/types.h>
+
 #include <cstdint>
-#include <iterator>
+#include <exception>
 #include <optional>
+#include <stop_token>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "input/item.hpp"
+#include "input/item_parser.hpp"
+#include "input/template_set.hpp"
 #include "system/descriptor.hpp"
 
 namespace cli {
 
-/// The items of a file or of standard input, as a range that reads no further than it is stepped.
-/// Stepping throws `fatal_error` at input that cannot be right.
+/// The items of a file or of standard input. It reads no further than it is asked to.
 class item_reader {
  public:
-  static constexpr std::size_t longest_item = std::size_t{1} << 20;
+  /// Opens the file, and neither reads nor waits. All templates must be parsed by now.
+  item_reader(const input_options& options, const template_set& templates);
 
-  class iterator {
-   public:
-    using value_type = item;
-    using difference_type = std::ptrdiff_t;
+  /// Waits for the next item. Throws `fatal_error` at input that cannot be right.
+  std::optional<item> next();
+  /// Whether `next` is sure not to wait for the producer.
+  [[nodiscard]] bool has_buffered() const noexcept { return ahead_.has_value(); }
 
-    explicit iterator(item_reader& source) : source_(&source) { ++*this; }
-
-    const item& operator*() const noexcept { return source_->current_; }
-    iterator& operator++() {
-      is_at_end_ = !source_->read_item();
-      return *this;
-    }
-    void operator++(int) { ++*this; }
-    bool operator==(std::default_sentinel_t /*end*/) const noexcept { return is_at_end_; }
-
-   private:
-    item_reader* source_;
-    bool is_at_end_ = false;
-  };
-
-  item_reader(const std::optional<std::string>& path, bool null_separated);
-
-  iterator begin() { return iterator{*this}; }
-  static std::default_sentinel_t end() noexcept { return {}; }
-
-  /// From any thread: ends a wait for input, and with it the range.
+  /// From any thread: ends a wait for input, and with it the items. Half a record is never given.
   void interrupt() const noexcept { interrupted_.ring(); }
 
+  /// After the first `next`: what must stand above CSV rows for them to be read again. Else empty.
+  [[nodiscard]] std::string header() const { return parser_.header(); }
+  /// Messages for the user, each given once.
+  std::vector<std::string> take_notes() { return parser_.take_notes(); }
+
+  /// From any thread: reads a regular file a second time. Empty for other input, at a fault, or if stopped.
+  [[nodiscard]] std::optional<std::uint64_t> count_items(std::stop_token stop) const;
+
  private:
-  enum class supply : std::uint8_t { more, ended, interrupted };
+  [[nodiscard]] int input() const noexcept { return file_.is_open() ? file_.get() : STDIN_FILENO; }
+  bool refill();
 
-  bool read_item();
-  bool read_record(std::string& record);
-  supply refill();
-  void check(std::string_view record) const;
-  [[noreturn]] void refuse(std::string_view cause) const;
-
-  std::string name_;
-  descriptor file_;  // Not open for standard input.
-  char separator_;
+  input_layout layout_;
+  descriptor file_;             // Not open for standard input.
+  std::optional<off_t> start_;  // Only in a regular file.
   bell interrupted_;
   std::vector<char> buffer_;
-  std::string_view unread_;
-  supply supply_ = supply::more;
-  std::uint64_t records_ = 0;
-  item current_;
+  item_parser parser_;
+  std::optional<item> ahead_;
+  std::exception_ptr fault_ahead_;
 };
 
 }  // namespace cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cli {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+constexpr bool is_ascii_digit(char byte) noexcept { return byte >= '0' && byte <= '9'; }
+constexpr bool is_ascii_alphanumeric(char byte) noexcept {
+  return is_ascii_digit(byte) || (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+}
+constexpr bool is_one_of(char byte, std::string_view bytes) noexcept {
+  return bytes.find(byte) != std::string_view::npos;
+}
+
+/// Without the spaces and tabs around it.
+std::string_view trimmed(std::string_view text) noexcept;
+std::string ascii_lowercase(std::string_view text);
+
+/// Encodes every byte but letters, digits, `-._~` and those of `kept`.
+std::string percent_encoded(std::string_view text, std::string_view kept = {});
+
+/// With its quotes. Throws `item_error` unless the text is UTF-8.
+std::string json_string(std::string_view text);
+
+}  // namespace cli
