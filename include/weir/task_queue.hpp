@@ -161,6 +161,8 @@ class task_queue {
   [[nodiscard]] queue_stats stats() const;
 
  private:
+  friend class durable_queue;
+
   template <class Wait, class Task, class Token>
   auto add_and(Task&& task, const task_options& options, Token&& token) {
     detail::guard_against_gcc12<Task, Token>();
