@@ -72,3 +72,5 @@ if(Boost_FOUND)
   weir_add_queue(boost Boost::headers BOOST_ASIO)
   target_compile_definitions(weir_boost PUBLIC WEIR_USE_BOOST)
 endif()
+
+add_subdirectory(redis)

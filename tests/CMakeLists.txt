@@ -63,6 +63,9 @@ foreach(library IN ITEMS weir_core weir_weir)
   target_link_libraries(weir_stack_test PRIVATE ${library}_unoptimised)
 endforeach()
 
+if(TARGET weir::redis)
+  add_subdirectory(shared)
+endif()
 add_subdirectory(compile)
 add_subdirectory(docs)
 

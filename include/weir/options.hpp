@@ -8,6 +8,7 @@
 
 #include <weir/detail/units.hpp>
 #include <weir/failure.hpp>
+#include <weir/shared_limit.hpp>
 
 // These are aggregates for designated initialisers: their order is API, and new fields go last.
 // Counts take any integer type, and durations any std::chrono type.
@@ -65,6 +66,8 @@ struct queue_options {
   bool paused = false;
   /// Gets each failure that nobody read, other than a cancellation. By default, prints one line.
   std::function<void(const failure&)> on_unobserved_failure{};
+  /// If set, the limits, rates and throttle pauses hold across all the queues that name it.
+  shared_limit shared{};
 };
 
 struct task_options {

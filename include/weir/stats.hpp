@@ -14,6 +14,7 @@ enum class hold {
   throttle,  ///< A throttle's pause, or the pace learnt from it.
   key,       ///< Its key's limit, rates or throttle.
   backoff,   ///< The wait before its retry.
+  shared,    ///< The shared limit: what other queues hold or have spent, or its server being away.
 };
 
 /// A queue at one moment. Each settled task is in exactly one of the five totals by outcome.

@@ -10,6 +10,7 @@
 #include <weir/options.hpp>
 #include <weir/permit.hpp>
 #include <weir/result.hpp>
+#include <weir/shared_limit.hpp>
 #include <weir/sleep.hpp>
 #include <weir/stats.hpp>
 #include <weir/stream.hpp>
