@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "http/request.hpp"
+#include "input/body_template.hpp"
+#include "input/header_template.hpp"
+
+namespace cli {
+
+/// One argument of `-F`. It is taken apart before any item fills it, so an item's `@` or `;type=` is text.
+class form_template {
+ public:
+  /// Throws `fatal_error`.
+  form_template(std::string_view argument, template_set& templates);
+
+  /// Throws `item_error`.
+  [[nodiscard]] form_part expand(const item& input) const;
+
+ private:
+  struct spelling {
+    std::string name;
+    std::string value{};
+    bool is_from_file = false;
+    bool is_attachment = false;
+    std::optional<std::string> filename{};
+    std::optional<std::string> type{};
+  };
+
+  static spelling take_apart(std::string_view argument);
+  form_template(const spelling& parts, template_set& templates);
+
+  text_template name_;
+  std::optional<body_template> text_;
+  std::optional<text_template> path_;
+  bool is_attachment_;
+  std::optional<text_template> filename_;
+  std::optional<header_template> type_;
+};
+
+}  // namespace cli

@@ -1,0 +1,101 @@
+#include "http/outgoing.hpp"
+
+#include <string_view>
+
+#include "http/syntax.hpp"
+
+namespace cli {
+namespace {
+
+/// For a smaller upload, asking first costs more than sending in vain.
+constexpr std::int64_t largest_unannounced_upload = std::int64_t{1} << 20;
+
+void add_form_part(curl_mime* form, const form_part& given) {
+  curl_mimepart* part = allocated(curl_mime_addpart(form));
+  check_curl(curl_mime_name(part, given.name.c_str()));
+  if (given.is_from_file) {
+    const source_file readable{given.value};  // libcurl would find out only in mid-request.
+    check_curl(curl_mime_filedata(part, given.value.c_str()));
+  } else {
+    check_curl(curl_mime_data(part, given.value.data(), given.value.size()));
+  }
+  check_curl(curl_mime_filename(part, given.filename ? given.filename->c_str() : nullptr));
+  if (given.type) check_curl(curl_mime_type(part, given.type->c_str()));
+}
+
+bool has_header(const curl_slist* list, std::string_view name) noexcept {
+  while (list != nullptr && !is_header(list->data, name)) list = list->next;
+  return list != nullptr;
+}
+
+}  // namespace
+
+outgoing::outgoing(const request_settings& settings, const request& asked, CURL* easy)
+    : settings_(settings), asked_(asked) {
+  for (const body_piece& piece : asked.data) {
+    data_ += piece.from == body_piece::source::text ? piece.text : read_body_file(piece.text, piece.from);
+  }
+  if (!asked.form.empty()) form_.reset(allocated(curl_mime_init(easy)));
+  for (const form_part& part : asked.form) add_form_part(form_.get(), part);
+  if (asked.upload) upload_.emplace(*asked.upload);
+}
+
+void outgoing::apply_to(CURL* easy) {
+  const bool is_get =
+      has_become_get_ || (settings_.method == "GET" && asked_.data.empty() && !form_ && !upload_);
+  set_option(easy, CURLOPT_HTTPGET, 1L);
+  set_option(easy, CURLOPT_CUSTOMREQUEST, is_get ? nullptr : settings_.method.c_str());
+  if (!is_get) apply_body(easy);
+  apply_headers(easy);
+  if (asked_.login) {
+    set_option(easy, CURLOPT_USERNAME, is_trusted_ ? asked_.login->user.c_str() : nullptr);
+    set_option(easy, CURLOPT_PASSWORD, is_trusted_ ? asked_.login->password.c_str() : nullptr);
+  }
+}
+
+void outgoing::apply_body(CURL* easy) {
+  if (!asked_.data.empty()) {
+    set_option(easy, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(data_.size()));
+    set_option(easy, CURLOPT_POSTFIELDS, data_.c_str());
+  } else if (form_) {
+    set_option(easy, CURLOPT_MIMEPOST, form_.get());
+  } else if (upload_) {
+    upload_->seek(0);
+    set_option(easy, CURLOPT_UPLOAD, 1L);
+    set_option(easy, CURLOPT_INFILESIZE_LARGE, curl_off_t{upload_->size()});
+  } else if (settings_.method == "HEAD") {
+    set_option(easy, CURLOPT_NOBODY, 1L);
+  }
+}
+
+void outgoing::apply_headers(CURL* easy) {
+  headers_.reset();
+  const auto add = [&](const std::string& line) {
+    if (has_become_get_ && starts_with_in_any_case(line, "Content-")) return;
+    curl_slist* head = allocated(curl_slist_append(headers_.get(), line.c_str()));
+    if (!headers_) headers_.reset(head);
+  };
+  const auto add_default = [&](const std::string& line) {
+    if (!has_header(headers_.get(), header_name(line))) add(line);
+  };
+  if (is_trusted_) {
+    for (const std::string& line : settings_.saved_headers) add(line);
+    for (const std::string& line : asked_.headers) add(line);
+  }
+  for (const std::string& line : settings_.default_headers) add_default(line);
+  if (upload_ && upload_->size() <= largest_unannounced_upload) add_default("Expect:");
+  set_option(easy, CURLOPT_HTTPHEADER, headers_.get());
+}
+
+bool outgoing::adapt_to_redirect(long status) noexcept {
+  const bool drops_post = (status == 301 || status == 302) && settings_.method == "POST";
+  has_become_get_ = has_become_get_ || drops_post || (status == 303 && settings_.method != "HEAD");
+  return has_become_get_;
+}
+
+bool outgoing::withhold_secrets() noexcept {
+  is_trusted_ = false;
+  return asked_.login || !asked_.headers.empty() || !settings_.saved_headers.empty();
+}
+
+}  // namespace cli

@@ -1,0 +1,26 @@
+#pragma once
+
+// The little of HTTP's and URLs' syntax that weir reads itself.
+
+#include <cstddef>
+#include <string_view>
+
+namespace cli {
+
+[[nodiscard]] bool starts_with_in_any_case(std::string_view text, std::string_view prefix) noexcept;
+
+/// Whether it could be a method, or a header's name.
+[[nodiscard]] bool is_http_token(std::string_view text) noexcept;
+
+/// Of `Name: value`, `Name:` or `Name;`.
+[[nodiscard]] std::string_view header_name(std::string_view line) noexcept;
+[[nodiscard]] std::string_view header_value(std::string_view line) noexcept;
+[[nodiscard]] bool is_header(std::string_view line, std::string_view name) noexcept;
+
+/// Just past `scheme://`, or 0 without that.
+[[nodiscard]] std::size_t start_of_authority(std::string_view url) noexcept;
+
+/// Whether the scheme, host and port agree. False if either URL cannot be read.
+[[nodiscard]] bool have_same_origin(const char* one, const char* other);
+
+}  // namespace cli
