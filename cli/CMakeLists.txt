@@ -1,28 +1,56 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 # A part of the command. None is library API.
 function(weir_add_command_part name)
   cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;LIBRARIES")
   add_library(weir_cli_${name} STATIC ${part_SOURCES})
   set_target_properties(weir_cli_${name} PROPERTIES UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+  # GCC takes the files of a unity build for headers.
+  target_compile_options(weir_cli_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   target_include_directories(weir_cli_${name} PUBLIC ${PROJECT_SOURCE_DIR}/cli)
   target_link_libraries(weir_cli_${name} PUBLIC fmt::fmt ${part_LIBRARIES})
 endfunction()
 
-weir_add_command_part(system SOURCES output/spool.cpp system/descriptor.cpp)
+weir_add_command_part(system SOURCES output/quoting.cpp output/spool.cpp system/descriptor.cpp)
 add_subdirectory(input)
+add_subdirectory(http)
 
-add_executable(weir_command
-  main.cpp
-  options.cpp
-  run.cpp
-  output/report.cpp
+weir_add_command_part(flags LIBRARIES CLI11::CLI11 SOURCES flags/flags.cpp flags/quantities.cpp)
+target_compile_definitions(weir_cli_flags PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
+
+weir_add_command_part(records LIBRARIES weir_cli_system nlohmann_json::nlohmann_json OpenSSL::Crypto SOURCES
+  output/console.cpp
+  output/item_output.cpp
+  output/json_record.cpp
+  output/live_line.cpp
+  state/stored_outcome.cpp)
+
+weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir_cli_http weir_cli_input weir_cli_records SOURCES
+  batch/batch.cpp
+  batch/batch_item.cpp
+  batch/control.cpp
+  batch/dry_run.cpp
+  batch/item_feed.cpp
+  batch/limits.cpp
+  batch/monitor.cpp
+  batch/passage.cpp
+  batch/run_batch.cpp
+  batch/tally.cpp
+  output/printer.cpp
   process/child.cpp
   process/guardian.cpp
   process/launcher.cpp
-  system/interrupts.cpp)
+  process/run_step.cpp
+  state/batch_label.cpp
+  state/batch_state.cpp
+  state/location.cpp
+  state/status.cpp
+  system/signals.cpp)
+
+add_executable(weir_command main.cpp)
 set_target_properties(weir_command PROPERTIES OUTPUT_NAME weir)
-target_compile_definitions(weir_command PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weir_command PRIVATE weir::weir weir_cli_input CLI11::CLI11)
+target_link_libraries(weir_command PRIVATE weir_cli_batch weir_cli_flags)
+target_link_options(weir_command PRIVATE -Wl,--unresolved-symbols=ignore-all)

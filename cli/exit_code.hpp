@@ -28,4 +28,11 @@ class fatal_error : public std::runtime_error {
   exit_code code_;
 };
 
+/// The library reports a bad URL, or limits that others disagree with, as `std::invalid_argument`.
+inline exit_code exit_code_for(const std::exception& cause) noexcept {
+  if (const auto* fatal = dynamic_cast<const fatal_error*>(&cause)) return fatal->code();
+  return dynamic_cast<const std::invalid_argument*>(&cause) != nullptr ? exit_code::bad_usage
+                                                                       : exit_code::cannot_go_on;
+}
+
 }  // namespace cli

@@ -1,26 +1,34 @@
 #include <cstddef>
 #include <exception>
+#include <span>
+#include <utility>
 
+#include "batch/run_batch.hpp"
 #include "exit_code.hpp"
-#include "options.hpp"
-#include "output/report.hpp"
-#include "run.hpp"
+#include "flags/flags.hpp"
+#include "output/console.hpp"
+#include "state/status.hpp"
 #include "system/descriptor.hpp"
 
-int main(int argc, char** argv) {
-  using cli::exit_code;
-  exit_code code = exit_code::success;
-  try {
-    cli::reserve_standard_descriptors();
-    if (const auto options = cli::parse_options({argv, static_cast<std::size_t>(argc)})) {
-      code = cli::run(*options);
-    }
-  } catch (const cli::fatal_error& fatal) {
-    cli::say(fatal.what());
-    code = fatal.code();
-  } catch (const std::exception& unexpected) {
-    cli::say(unexpected.what());
-    code = exit_code::cannot_go_on;
+namespace {
+
+cli::exit_code carry_out(cli::request asked) {
+  if (auto* batch = std::get_if<cli::batch_options>(&asked)) return cli::run_batch(std::move(*batch));
+  if (const auto* status = std::get_if<cli::status_options>(&asked)) {
+    cli::print_status(*status);
+  } else {
+    cli::write_all(STDOUT_FILENO, std::get<cli::answer>(asked).text, "standard output");
   }
-  return static_cast<int>(code);
+  return cli::exit_code::success;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  cli::reserve_standard_descriptors();
+  cli::ignore_write_signals();
+  return static_cast<int>(carry_out(cli::parse_flags({argv, static_cast<std::size_t>(argc)})));
+} catch (const std::exception& cause) {
+  cli::console{}.say(cause.what());
+  return static_cast<int>(cli::exit_code_for(cause));
 }

@@ -1,23 +1,74 @@
 #pragma once
 
+// What the command line asks for.
+
+#include <chrono>
+#include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
+#include <variant>
 #include <vector>
+
+#include "http/http_options.hpp"
+#include "input/input_options.hpp"
 
 namespace cli {
 
-struct run_options {
-  std::optional<std::string> arg_file;
-  int jobs = 5;
-  bool null_separated = false;
-  bool keep_order = false;
-  bool allow_dash = false;
-  bool quiet = false;
-  std::vector<std::string> command;
+using seconds = std::chrono::duration<double>;
+
+struct rate {
+  std::int64_t starts;
+  seconds window;
 };
 
-/// Empty if it has answered `--help` or `--version`. Throws `fatal_error` on bad usage.
-std::optional<run_options> parse_options(std::span<char*> arguments);
+struct limit_options {
+  int jobs = 5;
+  std::vector<rate> rates;
+  std::optional<std::string> per;
+  std::optional<int> per_jobs;
+  std::vector<rate> per_rates;
+  int retries = 0;
+  seconds retry_delay{1};
+  std::optional<seconds> timeout;
+  seconds max_pause = std::chrono::hours{1};
+  std::optional<int> halt;
+  std::optional<std::string> share;
+};
+
+struct output_options {
+  bool keeps_order = false;
+  bool is_json = false;
+  bool is_line_buffered = false;
+  bool is_tagged = false;
+  bool is_quiet = false;
+};
+
+struct redis_timing {
+  std::optional<seconds> lease;
+  std::optional<seconds> give_up_after;
+};
+
+struct run_options {
+  std::vector<std::string> command;
+  bool allows_dash = false;
+};
+
+/// `weir run` and `weir http`.
+struct batch_options {
+  std::variant<run_options, http_options> work;
+  input_options input;
+  limit_options limits;
+  output_options output;
+  std::optional<std::string> state;
+  bool command_changed = false;
+  redis_timing redis;
+  bool is_dry_run = false;
+};
+
+struct status_options {
+  std::string state;
+  bool only_failed = false;
+  bool is_json = false;
+};
 
 }  // namespace cli

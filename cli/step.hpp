@@ -36,4 +36,10 @@ class step {
   [[nodiscard]] virtual std::unique_ptr<action> prepare(const item& input) = 0;
 };
 
+/// Throws `item_error`, also for a bad row that no template reads.
+inline std::unique_ptr<action> prepare_item(step& work, const item& input) {
+  if (!input.fault.empty()) throw item_error(input.fault);
+  return work.prepare(input);
+}
+
 }  // namespace cli

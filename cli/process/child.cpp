@@ -1,119 +1,115 @@
 #include "process/child.hpp"
 
 #include <poll.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
-#include <cstring>
-#include <optional>
+#include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <asio/co_spawn.hpp>
 
 namespace cli {
 namespace {
 
-using clock = std::chrono::steady_clock;
-
 // How long background processes may keep the output open after the command has gone, and then to stop.
 constexpr std::chrono::seconds time_to_linger{1};
 
-int milliseconds_until(std::optional<clock::time_point> deadline) {
-  if (!deadline) return -1;
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(*deadline - clock::now());
-  return static_cast<int>(std::max(left, std::chrono::milliseconds::zero()).count());
-}
-
-// `poll` skips a negative descriptor. Returns whether this one had its event, which it then no longer awaits.
-bool happened(pollfd& event) noexcept {
-  if (event.revents != 0) event.fd = -1;
-  return event.revents != 0;
-}
-
-void collect(pollfd& pipe, spool& into) {
-  if (pipe.revents == 0) return;
+std::string read_ready(int pipe) {
   std::array<char, std::size_t{64} << 10> buffer;
-  const std::size_t got = (pipe.revents & POLLIN) != 0 ? read_some(pipe.fd, buffer, "a command's output") : 0;
-  if (got == 0) pipe.fd = -1;
-  into.append({buffer.data(), got});
-}
-
-std::string fault_in(int status) {
-  if (WIFEXITED(status)) return WEXITSTATUS(status) == 0 ? "" : fmt::format("exit {}", WEXITSTATUS(status));
-  const char* name = ::sigabbrev_np(WTERMSIG(status));
-  return fmt::format("killed by signal {}{}", WTERMSIG(status),
-                     name != nullptr ? fmt::format(" (SIG{})", name) : "");
+  return {buffer.data(), read_some(pipe, buffer, "a command's output")};
 }
 
 }  // namespace
 
-child::child(guardian::entry group, descriptor out, descriptor err) noexcept
-    : group_(std::move(group)), out_(std::move(out)), err_(std::move(err)) {}
+child::child(const asio::any_io_executor& loop, launched started)
+    : group_(std::move(started.group)),
+      process_(loop, started.process.release()),
+      pipes_{asio::posix::stream_descriptor{loop, started.out.release()},
+             asio::posix::stream_descriptor{loop, started.err.release()}},
+      changed_(loop) {}
 
-child::~child() {
-  if (!group_) return;
-  signal_group(SIGKILL);
-  reap();
-}
-
-ending child::wait(spool& out, spool& err, const std::stop_token& stop) {
-  // glibc 2.36 declares pidfd_open without C linkage.
-  const descriptor process = own(static_cast<int>(::syscall(SYS_pidfd_open, *group_, 0)), "watch a process");
-  const bell stop_request;
-  const std::stop_callback on_stop{stop, [&] { stop_request.ring(); }};
-  std::array<pollfd, 4> events{{{out_.get(), POLLIN, 0},
-                                {err_.get(), POLLIN, 0},
-                                {process.get(), POLLIN, 0},
-                                {stop_request.get(), POLLIN, 0}}};
-  auto& [out_pipe, err_pipe, exited, stopped] = events;
-
-  ending ended;
-  std::optional<clock::time_point> deadline;
-  const auto is_ending = [&] { return ended.was_stopped || ended.left_processes; };
-  const auto terminate = [&](std::chrono::seconds patience) {
-    signal_group(SIGTERM);
-    signal_group(SIGCONT);  // It may have been stopped for touching the terminal.
-    deadline = clock::now() + patience;
-  };
-
-  while (out_pipe.fd >= 0 || err_pipe.fd >= 0 || exited.fd >= 0) {
-    if (milliseconds_until(deadline) == 0) {
-      if (is_ending()) break;
-      ended.left_processes = true;
-      terminate(time_to_linger);
-    }
-    if (TEMP_FAILURE_RETRY(::poll(events.data(), events.size(), milliseconds_until(deadline))) < 0) {
-      fail_to("wait for a command");
-    }
-    collect(out_pipe, out);
-    collect(err_pipe, err);
-    if (happened(exited) && !is_ending()) deadline = clock::now() + time_to_linger;
-    if (happened(stopped) && !is_ending()) {
-      ended.was_stopped = true;
-      terminate(time_to_stop);
-    }
+asio::awaitable<child::farewell> child::see_out(output_sink sink, std::stop_token stop) {
+  const std::stop_callback on_stop{stop, [this] { changed_.notify(); }};
+  process_.async_wait(asio::posix::descriptor_base::wait_read, [this](std::error_code /*never cancelled*/) {
+    has_exited_ = true;
+    changed_.notify();
+  });
+  int draining = 2;
+  for (const stream which : {stream::out, stream::err}) {
+    asio::co_spawn(process_.get_executor(), drain(which, sink), [&](const std::exception_ptr& thrown) {
+      if (thrown) fault_ = thrown;
+      --draining;
+      changed_.notify();
+    });
   }
-  if (is_ending()) signal_group(SIGKILL);
-  ended.fault = fault_in(reap());
-  return ended;
-}
 
-void child::signal_group(int signal) const noexcept {
-  if (::kill(-*group_, signal) != 0 || signal == SIGKILL) {
-    ::kill(*group_, signal);  // The leader may have left its group.
+  while (draining > 0 || !has_exited_) {
+    react(stop.stop_requested());
+    co_await changed_.wait(deadline_);
   }
-}
+  if (stage_ == stage::terminating) signal_group(*group_, SIGKILL);
 
-// Last of all, because the group's id may be reused from then on.
-int child::reap() noexcept {
+  // Last of all, because the group's id may be reused from then on.
   const pid_t leader = *group_;
   group_.reset();
-  int status = 0;
-  TEMP_FAILURE_RETRY(::waitpid(leader, &status, 0));
-  return status;
+  TEMP_FAILURE_RETRY(::waitpid(leader, &farewell_.wait_status, 0));
+  if (fault_) std::rethrow_exception(fault_);
+  co_return farewell_;
+}
+
+asio::awaitable<void> child::drain(stream which, const output_sink& sink) {
+  asio::posix::stream_descriptor& pipe = pipes_.at(static_cast<std::size_t>(which));
+  std::error_code closed_by_us;
+  while (pipe.is_open()) {
+    co_await pipe.async_wait(asio::posix::descriptor_base::wait_read,
+                             asio::redirect_error(asio::use_awaitable, closed_by_us));
+    // Asio may report readiness that an earlier read has used up.
+    pollfd state{pipe.native_handle(), POLLIN, 0};
+    if (!pipe.is_open() || ::poll(&state, 1, 0) <= 0) continue;
+    if ((state.revents & POLLIN) == 0) co_return;
+    const std::string bytes = read_ready(state.fd);
+    co_await sink(which, bytes);
+  }
+}
+
+void child::react(bool is_stop_requested) {
+  const bool is_due = deadline_ != clock::time_point::max() && clock::now() >= deadline_;
+  if (stage_ == stage::killed) return;
+  if (fault_ || (stage_ == stage::terminating && is_due)) {
+    signal_group(*group_, SIGKILL);
+    for (auto& pipe : pipes_) pipe.close();  // Whoever still holds one has left the group.
+    return enter(stage::killed, {});
+  }
+  if (stage_ == stage::running && has_exited_) {
+    enter(stage::lingering, time_to_linger);
+  } else if (stage_ == stage::running && is_stop_requested) {
+    farewell_.was_stopped = true;
+    terminate(time_to_stop);
+  } else if (stage_ == stage::lingering && is_due) {
+    farewell_.left_processes = is_output_held_open();
+    farewell_.left_processes ? terminate(time_to_linger) : enter(stage::draining, {});
+  }
+}
+
+void child::enter(stage next, clock::duration longest) {
+  stage_ = next;
+  deadline_ = longest == clock::duration::zero() ? clock::time_point::max() : clock::now() + longest;
+}
+
+void child::terminate(clock::duration patience) {
+  signal_group(*group_, SIGTERM);
+  signal_group(*group_, SIGCONT);  // It may have been stopped for touching the terminal.
+  enter(stage::terminating, patience);
+}
+
+// Otherwise the pipes are only waiting for a slow sink.
+bool child::is_output_held_open() {
+  return std::ranges::any_of(pipes_, [](asio::posix::stream_descriptor& pipe) {
+    pollfd state{pipe.native_handle(), 0, 0};
+    return ::poll(&state, 1, 0) == 0;
+  });
 }
 
 }  // namespace cli

@@ -31,16 +31,21 @@ std::span<pid_t> map_shared(std::size_t size) {
   char never_sent = 0;
   TEMP_FAILURE_RETRY(::read(STDIN_FILENO, &never_sent, 1));
   for (const pid_t group : groups) {
-    if (group > 0) ::kill(-group, SIGKILL);
+    if (group > 0) signal_group(group, SIGKILL);
   }
   std::_Exit(0);
 }
 
 }  // namespace
 
+void signal_group(pid_t leader, int signal) noexcept {
+  // The leader may have left its group.
+  if (::kill(-leader, signal) != 0 || signal == SIGKILL) ::kill(leader, signal);
+}
+
 guardian::guardian(std::size_t most_groups) : groups_(map_shared(most_groups)) {
-  static_cast<void>(
-      std::signal(SIGCHLD, SIG_DFL));  // If it came to us ignored, no child could be waited for.
+  // If it came to us ignored, no child could be waited for.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   pipe_ends ends = make_pipe();
   process_ = ::fork();
   if (process_ < 0) fail_to("start a process");
@@ -55,7 +60,6 @@ guardian::~guardian() {
 }
 
 guardian::entry guardian::make_entry() {
-  const std::scoped_lock lock{mutex_};
   if (vacant_.empty()) vacant_.push_back(&groups_[used_++]);
   entry made{vacant_.back(), {this}};
   vacant_.pop_back();
@@ -64,7 +68,6 @@ guardian::entry guardian::make_entry() {
 
 void guardian::strike_off::operator()(pid_t* group) const noexcept {
   *group = 0;
-  const std::scoped_lock lock{table->mutex_};
   table->vacant_.push_back(group);
 }
 

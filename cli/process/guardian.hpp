@@ -4,13 +4,14 @@
 
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "system/descriptor.hpp"
 
 namespace cli {
+
+void signal_group(pid_t leader, int signal) noexcept;
 
 /// A process that kills the children's groups if weir dies without warning. The groups are in a table in
 /// shared memory, so a child costs it no system call: it only waits for weir's end of a pipe to close.
@@ -29,15 +30,12 @@ class guardian {
   guardian& operator=(const guardian&) = delete;
   ~guardian();
 
-  /// From any thread.
   entry make_entry();
 
  private:
   std::span<pid_t> groups_;
   descriptor lifeline_;
   pid_t process_ = 0;
-
-  std::mutex mutex_;  // Guards what follows.
   std::size_t used_ = 0;
   std::vector<pid_t*> vacant_;
 };

@@ -1,10 +1,18 @@
+// Not posix_spawn, which tells us the child's id only once the command runs: were weir killed just then, the
+// guardian would miss it. Here the child enters itself in the guardian's table while it still holds the
+// guardian's pipe open.
+
 #include "process/launcher.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -15,49 +23,61 @@
 namespace cli {
 namespace {
 
-class spawn_settings {
- public:
-  spawn_settings(int in, int out, int err) {
-    ::posix_spawn_file_actions_init(&actions_);
-    ::posix_spawnattr_init(&attributes_);
-    is_whole_ = ::posix_spawn_file_actions_adddup2(&actions_, in, STDIN_FILENO) == 0 &&
-                ::posix_spawn_file_actions_adddup2(&actions_, out, STDOUT_FILENO) == 0 &&
-                ::posix_spawn_file_actions_adddup2(&actions_, err, STDERR_FILENO) == 0 &&
-                ::posix_spawn_file_actions_addclosefrom_np(&actions_, STDERR_FILENO + 1) == 0;
+constexpr std::size_t child_stack_size = std::size_t{64} << 10;
 
-    sigset_t signals;
-    sigemptyset(&signals);
-    ::posix_spawnattr_setsigmask(&attributes_, &signals);
-    for (const int ours : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) sigaddset(&signals, ours);
-    ::posix_spawnattr_setsigdefault(&attributes_, &signals);
-    ::posix_spawnattr_setflags(&attributes_,
-                               POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  }
-  spawn_settings(const spawn_settings&) = delete;
-  spawn_settings& operator=(const spawn_settings&) = delete;
-  ~spawn_settings() {
-    ::posix_spawnattr_destroy(&attributes_);
-    ::posix_spawn_file_actions_destroy(&actions_);
-  }
-
-  /// Returns 0 or an `errno` value.
-  int spawn(pid_t& process, char* const* arguments, char* const* environment) const noexcept {
-    return is_whole_ ? ::posix_spawnp(&process, *arguments, &actions_, &attributes_, arguments, environment)
-                     : ENOMEM;
-  }
-
- private:
-  posix_spawn_file_actions_t actions_{};
-  posix_spawnattr_t attributes_{};
-  bool is_whole_;
+struct launch_plan {
+  pid_t* group;
+  std::array<int, 3> standard_descriptors;
+  const char* program;
+  char* const* arguments;
+  char* const* environment;
+  int cause_of_failure = 0;
 };
+
+// Runs in our memory while this thread sleeps, so it only makes system calls.
+int become_command(void* plan_address) noexcept {
+  auto& plan = *static_cast<launch_plan*>(plan_address);
+  *plan.group = ::getpid();
+  ::setpgid(0, 0);
+  for (int target = 0; const int source : plan.standard_descriptors) ::dup2(source, target++);
+  ::closefrom(STDERR_FILENO + 1);
+
+  static_cast<void>(std::signal(SIGINT, SIG_IGN));  // Drops a Ctrl-C that came before it left our group.
+  for (const int ours : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(ours, SIG_DFL));
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+
+  ::execve(plan.program, plan.arguments, plan.environment);
+  plan.cause_of_failure = errno;
+  return EXIT_FAILURE;
+}
+
+// Not execvp, which hands a file that it cannot run to a shell. Empty if there is none.
+std::string find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) return name;
+  const char* variable = ::secure_getenv("PATH");
+  const std::string_view folders = variable != nullptr ? variable : "/bin:/usr/bin";
+  std::string forbidden;
+  for (std::size_t from = 0; from <= folders.size();) {
+    const std::string_view folder = folders.substr(from, folders.find(':', from) - from);
+    from += folder.size() + 1;
+    std::string path = fmt::format("{}/{}", folder.empty() ? "." : folder, name);
+    struct stat found{};
+    if (::stat(path.c_str(), &found) != 0 || S_ISDIR(found.st_mode)) continue;
+    if (::eaccess(path.c_str(), X_OK) == 0) return path;
+    forbidden = std::move(path);
+  }
+  return forbidden;
+}
 
 }  // namespace
 
-launcher::launcher(guardian& groups, bool name_varies)
-    : groups_(&groups),
+launcher::launcher(int most_at_once, bool name_varies)
+    : groups_(static_cast<std::size_t>(most_at_once)),
       name_varies_(name_varies),
-      no_input_(own(::open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")) {
+      no_input_(own(::open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")),
+      child_stack_(child_stack_size) {
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
     if (!text.starts_with("WEIR_ITEM=") && !text.starts_with("WEIR_ATTEMPT=")) {
@@ -66,34 +86,52 @@ launcher::launcher(guardian& groups, bool name_varies)
   }
 }
 
-child launcher::start(std::vector<std::string> arguments, std::string_view item) const {
+launched launcher::start(std::vector<std::string> arguments, std::string_view item, std::int64_t attempt) {
+  const std::string& name = arguments.front();
+  if (name_varies_ || program_.empty()) program_ = find_program(name);
+  if (program_.empty()) refuse(name, ENOENT);
+
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);
 
   std::string item_variable = fmt::format("WEIR_ITEM={}", item);
-  std::string attempt_variable = "WEIR_ATTEMPT=1";
+  std::string attempt_variable = fmt::format("WEIR_ATTEMPT={}", attempt);
   std::vector<char*> environment = environment_;
   environment.insert(environment.end(), {item_variable.data(), attempt_variable.data(), nullptr});
 
   pipe_ends out = make_pipe();
   pipe_ends err = make_pipe();
-  guardian::entry group = groups_->make_entry();
-  const spawn_settings settings{no_input_.get(), out.write.get(), err.write.get()};
-  if (const int cause = settings.spawn(*group, argv.data(), environment.data()); cause != 0) {
-    refuse(arguments.front(), cause);
+  guardian::entry group = groups_.make_entry();
+  launch_plan plan{group.get(),
+                   {no_input_.get(), out.write.get(), err.write.get()},
+                   program_.c_str(),
+                   argv.data(),
+                   environment.data()};
+  int pidfd = -1;
+  const pid_t leader = ::clone(become_command, child_stack_.data() + child_stack_.size(),
+                               CLONE_VM | CLONE_VFORK | CLONE_PIDFD | SIGCHLD, &plan, &pidfd);
+  if (leader < 0) refuse(name, errno);
+  descriptor process{pidfd};
+  if (plan.cause_of_failure != 0) {
+    group.reset();
+    ::waitpid(leader, nullptr, 0);
+    refuse(name, plan.cause_of_failure);
   }
-  return child{std::move(group), std::move(out.read), std::move(err.read)};
+  return {std::move(group), std::move(process), std::move(out.read), std::move(err.read)};
 }
 
 void launcher::refuse(const std::string& name, int cause) const {
   const std::string message =
       cause == ENOENT ? fmt::format("{}: command not found", name)
                       : fmt::format("cannot run {}: {}", name, std::generic_category().message(cause));
-  if (cause == EAGAIN || cause == ENOMEM || cause == EMFILE || cause == ENFILE) {
-    throw fatal_error(exit_code::cannot_go_on, message);
+  if (cause == EAGAIN) {
+    throw fatal_error(exit_code::cannot_go_on,
+                      "the limit on processes (ulimit -u, or a cgroup's pids.max) allows no more; lower -j");
   }
+  if (cause == ENOMEM || cause == EMFILE || cause == ENFILE)
+    throw fatal_error(exit_code::cannot_go_on, message);
   if (name_varies_ || cause == E2BIG) throw item_error(message);
   throw fatal_error(cause == ENOENT || cause == ENOTDIR ? exit_code::not_found : exit_code::cannot_run,
                     message);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -69,6 +70,11 @@ void reserve_standard_descriptors() {
     if (::fcntl(standard, F_GETFD) >= 0) continue;
     if (::open("/dev/null", standard == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0) fail_to("open /dev/null");
   }
+}
+
+void ignore_write_signals() noexcept {
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
 std::int64_t raise_descriptor_limit(std::int64_t wanted) {

@@ -29,6 +29,7 @@ class descriptor {
 
   [[nodiscard]] int get() const noexcept { return number_; }
   [[nodiscard]] bool is_open() const noexcept { return number_ >= 0; }
+  [[nodiscard]] int release() noexcept { return std::exchange(number_, -1); }
 
  private:
   int number_ = -1;
@@ -66,6 +67,9 @@ void write_all(int to, std::string_view bytes, std::string_view name);
 
 /// Keeps a closed standard descriptor's number from going to a pipe. Using it still fails.
 void reserve_standard_descriptors();
+
+/// Makes a closed pipe, and a file that has grown too large, errors to report.
+void ignore_write_signals() noexcept;
 
 /// Raises the limit towards `wanted` if it is lower, and returns it.
 std::int64_t raise_descriptor_limit(std::int64_t wanted);

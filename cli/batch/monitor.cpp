@@ -1,0 +1,121 @@
+#include "batch/monitor.hpp"
+
+#include <cstdlib>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "output/quoting.hpp"
+#include "state/location.hpp"
+
+namespace cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool is_colour_wanted() {
+  const char* refusal = ::secure_getenv("NO_COLOR");
+  return refusal == nullptr || *refusal == '\0';
+}
+
+}  // namespace
+
+monitor::monitor(const batch_options& options, const tally& counts, const item_reader& reader, printer& to)
+    : options_(&options), counts_(&counts), to_(&to), has_colour_(is_colour_wanted()) {
+  if (options.output.is_quiet || !console::live_columns()) return;
+  counter_ = std::jthread{[this, &reader](const std::stop_token& stop) {
+    items_in_file_ = reader.count_items(stop).value_or(0);
+  }};
+}
+
+void monitor::tick(const weir::queue_stats& queue, bool is_winding_down) {
+  if (options_->output.is_quiet) return;
+  if (!is_winding_down) explain_wait(queue);
+  show_progress(is_winding_down ? "stopping" : holder(queue.held_by));
+}
+
+void monitor::note_throttle(const attempt& refused, std::string_view key) {
+  const seconds pause = refused.retry_after ? seconds{*refused.retry_after} : 1s;
+  if (options_->output.is_quiet || pause > options_->limits.max_pause) return;
+  // Requests that were refused together make one pause.
+  const clock::time_point ends = clock::now() + std::chrono::round<clock::duration>(pause);
+  if (key == paused_key_ && ends < pause_ends_ + 1s) return;
+  pause_ends_ = ends;
+  paused_key_ = key;
+  to_->say(fmt::format("throttled by HTTP {}: pausing{} for {}", refused.http_status.value_or(0),
+                       key.empty() ? "" : " " + shortened(key), spoken(pause)));
+}
+
+void monitor::close(bool has_met_fatal_error) {
+  to_->print_later([](console& to) { to.set_live_line(""); });
+  if (options_->output.is_quiet || (has_met_fatal_error && counts_->ended() == 0)) return;
+  to_->say(counts_->summary(clock::now() - began_));
+  if (!counts_->is_all_done() && !has_met_fatal_error) to_->say(counts_->advice(*options_));
+}
+
+// A wait for other processes has no other sign, where there is no live line.
+void monitor::explain_wait(const weir::queue_stats& queue) {
+  const clock::time_point now = clock::now();
+  const std::uint64_t unended = counts_->read - counts_->ended();
+  if (std::exchange(ended_when_seen_, counts_->ended()) != counts_->ended() || counts_->running != 0 ||
+      unended == 0) {
+    stalled_since_ = now;
+  }
+  if (now < stalled_since_ + 1s || now < next_explanation_) return;
+  if (queue.held_by == weir::hold::shared) {
+    to_->say(
+        "waiting for the shared limit: other processes hold its slots, have spent its rate, or were "
+        "throttled");
+  } else if (options_->state && is_url(*options_->state) && queue.running + queue.pending == 0) {
+    to_->say("waiting for items that other workers hold");
+  } else {
+    return;
+  }
+  next_explanation_ = now + 30s;
+}
+
+void monitor::show_progress(std::string held_by) {
+  const std::optional<std::size_t> columns = console::live_columns();
+  if (!columns || is_drawing_.exchange(true)) return;
+  progress now{.done = counts_->succeeded + counts_->already_done,
+               .failed = counts_->failed + counts_->already_failed,
+               .running = counts_->running,
+               .per_second = pace(),
+               .held_by = std::move(held_by)};
+  if (items_in_file_ != 0) now.total = std::max<std::uint64_t>(items_in_file_, counts_->read);
+  if (counts_->has_read_all) now.total = counts_->read;
+  to_->print_later([this, line = live_line(now, *columns, has_colour_)](console& to) {
+    is_drawing_ = false;
+    to.set_live_line(line);
+  });
+}
+
+std::string monitor::holder(weir::hold cause) const {
+  const seconds pause_left = pause_ends_ - clock::now();
+  switch (cause) {
+    case weir::hold::limit: return "held by -j";
+    case weir::hold::rate: return "held by --rate";
+    case weir::hold::key: return "held by --per";
+    case weir::hold::shared: return "held by --share";
+    case weir::hold::backoff: return "waiting to retry";
+    case weir::hold::throttle:
+      return pause_left > 0s ? "throttled for " + spoken(pause_left) : "slowed by throttles";
+    default:
+      return counts_->has_read_all || counts_->read > counts_->ended() + counts_->running
+                 ? ""
+                 : "waiting for input";
+  }
+}
+
+// Of the last ten seconds, or of the last ten items if those took longer. Items that an earlier run did are
+// left out.
+double monitor::pace() {
+  const sample now{clock::now(), counts_->ended() - counts_->done_earlier};
+  if (samples_.empty()) samples_.push_back({began_, 0});
+  if (samples_.back().ended != now.ended) samples_.push_back(now);
+  while (samples_.size() > 10 && samples_[1].at < now.at - 10s) samples_.pop_front();
+  const sample& first = samples_.front();
+  return static_cast<double>(now.ended - first.ended) / seconds{now.at - first.at}.count();
+}
+
+}  // namespace cli

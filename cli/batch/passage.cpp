@@ -1,0 +1,56 @@
+#include "batch/passage.hpp"
+
+#include <fmt/core.h>
+
+#include "output/live_line.hpp"
+
+namespace cli {
+
+void passage::begin_attempt() {
+  using std::chrono::milliseconds;
+  ended = {.last = {.number = ended.last.number + 1},
+           .started = std::chrono::floor<milliseconds>(std::chrono::system_clock::now())};
+  attempt_began = std::chrono::steady_clock::now();
+  is_printed = false;
+  kept.reset();
+}
+
+void passage::end_attempt(const weir::result<void>& made) {
+  ended.took =
+      std::chrono::round<std::chrono::milliseconds>(std::chrono::steady_clock::now() - attempt_began);
+  if (made) {
+    ended.status = ending::ok;
+  } else if (made.error().code() == weir::errc::throttled) {
+    const std::optional<std::chrono::seconds> asked = ended.last.retry_after;
+    ended.error = fmt::format("throttled by HTTP {}{}", ended.last.http_status.value_or(0),
+                              asked ? ", told to wait " + spoken(*asked) : "");
+  } else {
+    ended.error = made.error().message();
+  }
+  // It may have long to wait, for a retry or for its turn.
+  ended.last.out.shelve();
+  ended.last.err.shelve();
+}
+
+void passage::conclude(const weir::failure& failed) {
+  kept.reset();
+  switch (static_cast<weir::errc>(failed.code().value())) {
+    case weir::errc::timed_out:
+      ended.status = ending::timeout;
+      ended.error = "timeout after " + spoken(ended.took);
+      break;
+    case weir::errc::throttled: ended.status = ending::throttled; break;
+    case weir::errc::cancelled:
+    case weir::errc::closed:
+    case weir::errc::unavailable:
+      ended.status = ending::interrupted;
+      if (ended.error.empty()) ended.error = "its success could not be recorded";
+      break;
+    default:
+      ended.status = ending::failed;
+      ended.error = failed.message();
+      break;
+  }
+}
+
+}  // namespace cli

@@ -1,0 +1,68 @@
+#include "batch/run_batch.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+#include <asio/co_spawn.hpp>
+#include <asio/io_context.hpp>
+
+#include "batch/batch.hpp"
+#include "batch/dry_run.hpp"
+#include "batch/limits.hpp"
+#include "http/http_step.hpp"
+#include "process/run_step.hpp"
+
+namespace cli {
+namespace {
+
+void fit_to_system(int& jobs) {
+  const int fitting = jobs_that_fit(jobs);
+  if (std::exchange(jobs, fitting) == fitting) return;
+  console{}.say(
+      fmt::format("running {} at once, since the limit on open files (ulimit -n) allows no more", fitting));
+}
+
+std::unique_ptr<step> make_step(const batch_options& options, template_set& templates, asio::io_context& loop,
+                                printer& to) {
+  if (const auto* http = std::get_if<http_options>(&options.work)) {
+    return make_http_step(*http, templates, loop.get_executor(), options.limits.jobs);
+  }
+  return make_run_step(std::get<run_options>(options.work), options.output, templates, to,
+                       options.limits.jobs);
+}
+
+}  // namespace
+
+exit_code run_batch(batch_options options) {
+  fit_to_system(options.limits.jobs);
+  asio::io_context loop{1};
+  printer to{loop.get_executor()};
+
+  template_set templates{options.input};
+  const std::unique_ptr<step> work = make_step(options, templates, loop, to);
+  std::optional<text_template> per;
+  if (options.limits.per) per = templates.parse(*options.limits.per);
+  if (per && !per->has_placeholder()) {
+    throw fatal_error(exit_code::bad_usage,
+                      "--per needs a placeholder, such as {//}, or {.tenant} with CSV or JSON Lines");
+  }
+  if (options.state && templates.uses_number()) {
+    throw fatal_error(exit_code::bad_usage,
+                      "{#} cannot be used with --state, which knows items by their content, not their place");
+  }
+  item_reader reader{options.input, templates};
+  if (options.is_dry_run) return dry_run(options, reader, *work);
+
+  signals received{loop.get_executor()};
+  batch items{options, {loop.get_executor(), to, *work, reader, templates.format(), std::move(per)}};
+  exit_code code = exit_code::cannot_go_on;
+  asio::co_spawn(loop, items.run(received), [&](const std::exception_ptr& thrown, exit_code returned) {
+    if (thrown) std::rethrow_exception(thrown);
+    code = returned;
+    loop.stop();
+  });
+  loop.run();
+  return code;
+}
+
+}  // namespace cli

@@ -1,0 +1,48 @@
+#include "batch/tally.hpp"
+
+#include <fmt/core.h>
+
+#include "output/live_line.hpp"
+#include "output/quoting.hpp"
+#include "state/location.hpp"
+
+namespace cli {
+
+void tally::count(ending status) noexcept {
+  switch (status) {
+    case ending::ok: ++succeeded; break;
+    case ending::interrupted: ++interrupted; break;
+    default: ++failed; break;
+  }
+}
+
+std::string tally::summary(seconds took) const {
+  std::string text = fmt::format("{} succeeded, {} failed", succeeded, failed);
+  const auto add = [&](std::uint64_t items, std::string_view what) {
+    if (items != 0) text += fmt::format(", {} {}", items, what);
+  };
+  add(interrupted, "interrupted");
+  add(already_done, "already done");
+  add(already_failed, "already failed");
+  add(read - ended() - interrupted,
+      fmt::format("{}left{}", has_read_all ? "" : "or more ", was_halted ? " by --halt" : ""));
+  text += " in " + spoken(took);
+  if (throttles != 0)
+    text += fmt::format("; throttled {}", throttles == 1 ? "once" : fmt::format("{} times", throttles));
+  return text;
+}
+
+std::string tally::advice(const batch_options& options) const {
+  const bool has_failures = failed + already_failed != 0;
+  if (!options.state) {
+    return fmt::format("{}with --state FILE, running the line again does only what is left",
+                       has_failures && options.limits.retries == 0 ? "--retries N tries again; " : "");
+  }
+  if (!has_failures) return "run the same line again to do what is left";
+  // A URL may hold a password.
+  return fmt::format(
+      "run the same line again to do what is left; list the failures with: weir status {} --failed",
+      is_url(*options.state) ? "URL" : shell_quoted(*options.state));
+}
+
+}  // namespace cli

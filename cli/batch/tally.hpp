@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "options.hpp"
+#include "output/outcome.hpp"
+
+namespace cli {
+
+struct tally {
+  std::uint64_t read = 0;
+  bool has_read_all = false;
+  bool was_halted = false;
+  std::uint64_t running = 0;
+  std::uint64_t throttles = 0;
+
+  std::uint64_t succeeded = 0;
+  std::uint64_t failed = 0;
+  std::uint64_t interrupted = 0;
+  /// By an earlier run, another worker, or an equal item.
+  std::uint64_t already_done = 0;
+  std::uint64_t already_failed = 0;
+  std::uint64_t done_earlier = 0;  // Among `already_done`.
+
+  void count(ending status) noexcept;
+
+  [[nodiscard]] std::uint64_t ended() const noexcept {
+    return succeeded + failed + already_done + already_failed;
+  }
+  [[nodiscard]] bool is_all_done() const noexcept { return has_read_all && succeeded + already_done == read; }
+
+  [[nodiscard]] std::string summary(seconds took) const;
+
+  /// What to do about the items that have not succeeded.
+  [[nodiscard]] std::string advice(const batch_options& options) const;
+};
+
+}  // namespace cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cli {
+
+/// With its control characters spelled out, so that a terminal shows it as one line of text.
+std::string escaped(std::string_view text);
+
+/// As one word that bash reads back, and that holds no control character.
+std::string shell_quoted(std::string_view word);
+
+/// An item for a message, cut if it is long.
+std::string shortened(std::string_view item);
+
+}  // namespace cli

@@ -1,0 +1,107 @@
+#include "process/run_step.hpp"
+
+#include <sys/wait.h>
+
+#include <cstring>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "input/command_template.hpp"
+#include "output/item_output.hpp"
+#include "output/quoting.hpp"
+#include "process/child.hpp"
+#include "process/launcher.hpp"
+
+namespace cli {
+namespace {
+
+std::string how_it_ended(const attempt& made) {
+  if (made.exit) return fmt::format("exit {}", *made.exit);
+  const char* name = ::sigabbrev_np(*made.signal);
+  return fmt::format("killed by signal {}{}", *made.signal,
+                     name != nullptr ? fmt::format(" (SIG{})", name) : "");
+}
+
+struct run_setting {
+  output_options output;
+  printer* to;
+  launcher processes;
+};
+
+class command_action final : public action {
+ public:
+  command_action(run_setting& setting, const item& input, std::vector<std::string> arguments)
+      : setting_(&setting), input_(&input), arguments_(std::move(arguments)) {}
+
+  [[nodiscard]] std::string describe() const override {
+    std::string line;
+    for (const std::string& argument : arguments_) line += (line.empty() ? "" : " ") + shell_quoted(argument);
+    return line;
+  }
+
+  asio::awaitable<weir::result<void>> perform(attempt& made, std::stop_token stop) override {
+    const asio::any_io_executor loop = co_await asio::this_coro::executor;
+    child running{loop, setting_->processes.start(arguments_, input_->text, made.number)};
+    const child::output_sink sink = [&](stream which, std::string_view bytes) {
+      return collect(which, bytes, which == stream::out ? made.out : made.err);
+    };
+    const child::farewell ended = co_await running.see_out(sink, stop);
+
+    if (setting_->output.is_line_buffered) {
+      if (!made.out.empty()) co_await collect(stream::out, "\n", made.out);
+      if (!made.err.empty()) co_await collect(stream::err, "\n", made.err);
+    }
+    if (ended.left_processes) {
+      setting_->to->say(shortened(input_->text) + ": stopped background processes that kept its output open");
+    }
+    if (WIFEXITED(ended.wait_status)) made.exit = WEXITSTATUS(ended.wait_status);
+    if (WIFSIGNALED(ended.wait_status)) made.signal = WTERMSIG(ended.wait_status);
+    // A command that answers TERM with exit 0 has still not done its work.
+    if (made.exit != 0 || ended.was_stopped) co_return weir::fail(how_it_ended(made));
+    co_return weir::result<void>{};
+  }
+
+ private:
+  asio::awaitable<void> collect(stream which, std::string_view bytes, spool& kept) const {
+    const std::size_t printable = setting_->output.is_line_buffered ? bytes.rfind('\n') + 1 : 0;
+    if (printable != 0) {
+      kept.append(bytes.substr(0, printable));
+      const spool lines = std::exchange(kept, {});
+      const auto tag =
+          setting_->output.is_tagged ? std::optional<std::string_view>{input_->text} : std::nullopt;
+      const printer::writing write = [&](console& to) { write_lines(to, which, lines, tag); };
+      co_await setting_->to->print(write);
+    }
+    kept.append(bytes.substr(printable));
+  }
+
+  run_setting* setting_;
+  const item* input_;
+  std::vector<std::string> arguments_;
+};
+
+class run_step final : public step {
+ public:
+  run_step(const run_options& run, const output_options& output, template_set& templates, printer& to,
+           int jobs)
+      : command_(run.command, run.allows_dash, templates),
+        setting_{output, &to, {jobs, command_.name_varies()}} {}
+
+  [[nodiscard]] std::unique_ptr<action> prepare(const item& input) override {
+    return std::make_unique<command_action>(setting_, input, command_.expand(input));
+  }
+
+ private:
+  command_template command_;
+  run_setting setting_;
+};
+
+}  // namespace
+
+std::unique_ptr<step> make_run_step(const run_options& run, const output_options& output,
+                                    template_set& templates, printer& to, int jobs) {
+  return std::make_unique<run_step>(run, output, templates, to, jobs);
+}
+
+}  // namespace cli

@@ -1,0 +1,83 @@
+#include "state/status.hpp"
+
+#include <filesystem>
+#include <functional>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "exit_code.hpp"
+#include "output/console.hpp"
+#include "output/json_record.hpp"
+#include "state/batch_label.hpp"
+#include "state/location.hpp"
+#include "state/stored_outcome.hpp"
+
+namespace cli {
+namespace {
+
+void for_each_record(const weir::store& items, bool only_failed,
+                     const std::function<void(const weir::record&)>& visit) {
+  weir::list_options wanted;
+  if (only_failed) wanted.state = weir::item_state::failed;
+  for (;;) {
+    const weir::page listed = items.list(wanted, weir::blocking).value();
+    for (const weir::record& each : listed.records) visit(each);
+    if (!listed.cursor) return;
+    wanted.after = *listed.cursor;
+  }
+}
+
+// The store's word stands where a crash, or a program of the user's own, left no record of the command's.
+std::optional<outcome> outcome_of(const weir::record& stored, bool is_labelled) {
+  std::optional<stored_outcome> decoded = is_labelled ? decode(stored.result) : std::nullopt;
+  const bool has_failed = stored.state == weir::item_state::failed;
+  if (decoded && !(has_failed && decoded->ended.status == ending::interrupted))
+    return std::move(decoded->ended);
+  if (has_failed) return outcome{.status = ending::failed, .error = stored.error};
+  if (stored.state != weir::item_state::succeeded) return std::nullopt;
+  outcome plain{.status = ending::ok};
+  plain.last.out.append(stored.result);
+  return plain;
+}
+
+void print_records(console& to, const weir::store& items, const std::optional<batch_label>& label,
+                   bool only_failed) {
+  for_each_record(items, only_failed, [&](const weir::record& each) {
+    const std::optional<outcome> ended = outcome_of(each, label.has_value());
+    if (ended) write_json_record(to, label ? label->kind : work_kind::run, each.payload, *ended);
+  });
+}
+
+void print_failed(console& to, const weir::store& items) {
+  const std::string separator = items.get(separator_name, weir::blocking)->value_or("\n");
+  const std::string header = items.get(header_name, weir::blocking)->value_or("");
+  if (!header.empty()) to.write(stream::out, header + separator);
+  for_each_record(items, true,
+                  [&](const weir::record& each) { to.write(stream::out, each.payload + separator); });
+}
+
+}  // namespace
+
+void print_status(const status_options& options) {
+  if (std::error_code fault;
+      !is_url(options.state) && !std::filesystem::exists(options.state, fault) && !fault) {
+    throw fatal_error(exit_code::bad_usage,
+                      fmt::format("cannot read {}: No such file or directory", options.state));
+  }
+  const weir::store items = open_store(options.state, {.read_only = true});
+  const std::optional<batch_label> label = read_label(items);
+  console to;
+  if (options.is_json) {
+    print_records(to, items, label, options.only_failed);
+  } else if (options.only_failed) {
+    print_failed(to, items);
+  } else {
+    const weir::store_counts counts = items.counts(weir::blocking).value();
+    to.write(stream::out, fmt::format("{} succeeded, {} failed, {} running, {} pending\n", counts.succeeded,
+                                      counts.failed, counts.running, counts.pending));
+  }
+  to.flush();
+}
+
+}  // namespace cli

@@ -1,0 +1,91 @@
+#include "state/stored_outcome.hpp"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "output/json_record.hpp"
+
+namespace cli {
+namespace {
+
+using nlohmann::json;
+
+void store_output(json& record, const char* key, const spool& bytes) {
+  if (bytes.empty()) return;
+  std::string head;
+  std::string scratch;
+  for (std::size_t at = 0; at < bytes.pieces() && head.size() < most_output_stored; ++at)
+    head += bytes.piece(at, scratch);
+  std::string_view kept = head;
+  if (bytes.size() > most_output_stored) {
+    kept = whole_characters(kept.substr(0, most_output_stored));
+    record["truncated"] = true;
+  }
+  record[key] = json::binary({kept.begin(), kept.end()});
+}
+
+spool stored_output(const json& record, const char* key) {
+  spool bytes;
+  if (!record.contains(key)) return bytes;
+  const json::binary_t& stored = record[key].get_binary();
+  bytes.append({reinterpret_cast<const char*>(stored.data()), stored.size()});
+  return bytes;
+}
+
+std::optional<int> stored_number(const json& record, const char* key) {
+  return record.contains(key) ? std::optional{record[key].get<int>()} : std::nullopt;
+}
+
+}  // namespace
+
+std::string encode(const outcome& ended, const std::optional<unprinted_output>& unprinted) {
+  const attempt& last = ended.last;
+  json record = json::object();
+  record["status"] = name_of(ended.status);
+  record["attempts"] = last.number;
+  record["started"] = ended.started.time_since_epoch().count();
+  record["ms"] = ended.took.count();
+  if (!ended.error.empty()) record["error"] = ended.error;
+  if (last.exit) record["exit"] = *last.exit;
+  if (last.signal) record["signal"] = *last.signal;
+  if (last.http_status) record["http_status"] = *last.http_status;
+  store_output(record, "out", last.out);
+  store_output(record, "err", last.err);
+  if (unprinted) record["unprinted"] = {unprinted->out_pieces, unprinted->err_pieces};
+  std::string bytes;
+  json::to_cbor(record, bytes);
+  return bytes;
+}
+
+bool may_be_unprinted(std::string_view bytes) noexcept {
+  return bytes.find("unprinted") != std::string_view::npos;
+}
+
+std::optional<stored_outcome> decode(std::string_view bytes) try {
+  const json record = json::from_cbor(bytes);
+  const auto* status = std::ranges::find(ending_names, record.at("status").get<std::string>());
+  if (status == ending_names.end()) return std::nullopt;
+
+  stored_outcome stored;
+  outcome& ended = stored.ended;
+  ended.status = static_cast<ending>(status - ending_names.begin());
+  ended.error = record.value("error", "");
+  ended.started += std::chrono::milliseconds{record.at("started").get<std::int64_t>()};
+  ended.took = std::chrono::milliseconds{record.at("ms").get<std::int64_t>()};
+  ended.is_truncated = record.contains("truncated");
+  ended.last = {.number = record.at("attempts").get<std::int64_t>(),
+                .out = stored_output(record, "out"),
+                .err = stored_output(record, "err"),
+                .exit = stored_number(record, "exit"),
+                .signal = stored_number(record, "signal"),
+                .http_status = stored_number(record, "http_status")};
+  if (const auto pieces = record.find("unprinted"); pieces != record.end()) {
+    stored.unprinted = {pieces->at(0).get<std::size_t>(), pieces->at(1).get<std::size_t>()};
+  }
+  return stored;
+} catch (const json::exception&) {
+  return std::nullopt;
+}
+
+}  // namespace cli
