@@ -1,6 +1,7 @@
 find_package(CURL 7.88 REQUIRED)
 
 weir_add_command_part(http LIBRARIES weir_cli_input weir::weir CURL::libcurl SOURCES
+  command_identity.cpp
   curl_command.cpp
   curl_errors.cpp
   curl_thread.cpp

@@ -8,16 +8,16 @@ namespace cli {
 
 /// As typed, with curl's meanings.
 struct http_options {
-  std::optional<std::string> url;
-  std::optional<std::string> method;  // -X
-  std::vector<std::string> headers;   // -H
-  std::optional<std::string> user;    // -u
-  std::vector<std::string> data;      // -d
-  std::optional<std::string> json;
-  std::vector<std::string> form;      // -F
-  std::optional<std::string> upload;  // -T
-  std::optional<std::string> output;  // -o
-  std::optional<std::string> cacert;
+  std::optional<std::string> url{};
+  std::optional<std::string> method{};  // -X
+  std::vector<std::string> headers{};   // -H
+  std::optional<std::string> user{};    // -u
+  std::vector<std::string> data{};      // -d
+  std::optional<std::string> json{};
+  std::vector<std::string> form{};      // -F
+  std::optional<std::string> upload{};  // -T
+  std::optional<std::string> output{};  // -o
+  std::optional<std::string> cacert{};
   bool follows_redirects = false;  // -L
   bool retries_all_methods = false;
 };

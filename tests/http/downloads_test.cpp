@@ -1,0 +1,67 @@
+#include "http_shell.hpp"
+
+namespace {
+
+using downloads = http_shell;
+
+TEST_F(downloads, go_to_their_files_in_new_folders) {
+  EXPECT_EQ(
+      run(R"sh(printf '%s\n' a b/c | weir http -o 'saved/{}.txt' "$API/{+}" && fetch d -o saved/{} "$API/?size=0" &&
+                     find saved -type f | sort && cat saved/a.txt saved/b/c.txt)sh"),
+      0)
+      << err;
+  EXPECT_EQ(out, "saved/a.txt\nsaved/b/c.txt\nsaved/d\nab/c");
+}
+
+TEST_F(downloads, replace_a_file_through_its_link_and_keep_its_mode) {
+  run(R"sh(mkdir saved; echo older >saved/file; chmod 600 saved/file; ln -s file saved/a
+           fetch a -o saved/{} "$API/{}"; stat -c %a saved/file; ls -A saved; cat saved/file)sh");
+  EXPECT_EQ(out, "600\na\nfile\na");
+}
+
+TEST_F(downloads, that_fail_leave_nothing_and_spare_an_older_file) {
+  run(R"sh(mkdir saved; echo older >saved/a
+           for outcome in 404 cut stall; do
+             printf '%s\n' a new/b | weir http --timeout 200ms -o saved/{} "$API/{+}?status=$outcome&size=100000"
+           done; ls -A saved; cat saved/a)sh");
+  EXPECT_EQ(out, "a\nolder\n");
+}
+
+TEST_F(downloads, leave_nothing_after_kill_9) {
+  run(R"sh(mkdir saved; echo a >ids; weir http -a ids -o saved/{} "$API/{}?status=stall&size=100000" &
+           has_begun() { find -L /proc/$1/fd -type f -size +50k 2>/dev/null | grep -q .; }
+           await has_begun $!; kill -9 $!; wait $!; echo $?; ls -A saved)sh");
+  EXPECT_EQ(out, "137\n");
+}
+
+TEST_F(downloads, hold_only_the_last_reply_of_the_last_attempt) {
+  run(R"sh(fetch a -L --retries 1 -o {} "$API/{}?status=302&header=Location:/whole?status=cut,200"; cat a)sh");
+  EXPECT_EQ(out, "whole");
+}
+
+TEST_F(downloads, to_a_path_that_cannot_be_used_send_nothing) {
+  run(R"sh(mkdir -p saved/folder; touch saved/file; printf '%s\n' ../a folder file/a | weir http -o saved/{} "$API/"; echo $?; arrivals 4)sh");
+  EXPECT_EQ(out, "1\n");
+  EXPECT_THAT(err, HasSubstr("Not a directory"));
+}
+
+TEST_F(downloads, of_two_items_do_not_share_one_file) {
+  run(R"sh(seq 2 | weir http -j1 -o file "$API/{}"; echo $?; cat file)sh");
+  EXPECT_EQ(out, "1\n1");
+  EXPECT_THAT(err, HasSubstr("put a placeholder"));
+}
+
+TEST_F(downloads, can_be_thrown_away_or_printed) {
+  EXPECT_EQ(
+      run(R"sh(seq 2 | weir http -o /dev/null "$API/{}" && test -c /dev/null && fetch a -o - "$API/{}")sh"),
+      0)
+      << err;
+  EXPECT_EQ(out, "a\n");
+}
+
+TEST_F(downloads, to_a_full_disk_end_the_run) {
+  EXPECT_EQ(run(R"sh(fetch a -o /dev/full "$API/{}")sh"), 3);
+  EXPECT_THAT(err, HasSubstr("No space left"));
+}
+
+}  // namespace
