@@ -6,6 +6,7 @@ export LC_ALL=C
 
 weir=$(realpath "$1")
 API_SERVER=$(realpath "$2")
+export API_SERVER
 shift 2
 # shellcheck source=/dev/null
 source "$(dirname "$0")/../tests/http/servers.sh"
