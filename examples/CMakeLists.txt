@@ -5,3 +5,12 @@ foreach(example IN ITEMS mixed_tasks user_lookups uploads rerun_failures)
            COMMAND bash -o pipefail -c [["$0" | diff "$1" -]] $<TARGET_FILE:${example}>
                    ${CMAKE_CURRENT_SOURCE_DIR}/expected/${example}.txt)
 endforeach()
+
+if(TARGET weir::sqlite)
+  add_executable(resume_after_crash resume_after_crash.cpp)
+  target_link_libraries(resume_after_crash PRIVATE weir::weir weir::sqlite)
+  add_test(NAME example.resume_after_crash
+           COMMAND bash -o pipefail -c [[rm -f "$2" && ("$0" "$2" || echo killed && "$0" "$2") | diff "$1" -]]
+                   $<TARGET_FILE:resume_after_crash> ${CMAKE_CURRENT_SOURCE_DIR}/expected/resume_after_crash.txt
+                   resume_after_crash.db)
+endif()

@@ -38,6 +38,8 @@ weir_add_library(core
   scheduler/pacer_theory.cpp
   scheduler/scheduler.cpp)
 
+include(durable/durable.cmake)
+
 # The queue, once for each kind of Asio. `prefix` begins the names of that kind's macros.
 function(weir_add_queue name asio prefix)
   weir_add_library(${name}
@@ -63,6 +65,7 @@ function(weir_add_queue name asio prefix)
   # Old Asio does not detect coroutines under Clang.
   target_compile_definitions(weir_${name}
     PUBLIC $<$<CXX_COMPILER_ID:Clang,AppleClang>:${prefix}_HAS_CO_AWAIT ${prefix}_HAS_STD_COROUTINE>)
+  weir_add_durable_queue(weir_${name})
 endfunction()
 
 if(Asio_FOUND)
@@ -74,3 +77,4 @@ if(Boost_FOUND)
 endif()
 
 add_subdirectory(redis)
+add_subdirectory(sqlite)

@@ -86,7 +86,7 @@ class durable_queue {
   }
 
   /// Completes once no `run` is under way and, with a handler, every item in the store has ended.
-  /// Fails with `cancelled` if the handler has been stopped short of that, and with `would_deadlock` inside
+  /// Fails with `cancelled` if the handler has been stopped first, and with `would_deadlock` inside
   /// a task of the `task_queue`.
   template <class Token = detail::default_token>
   [[nodiscard]] auto on_idle(Token&& token = {}) {

@@ -23,7 +23,7 @@ namespace weir::inline WEIR_ABI {
 /// Blocks, and throws `weir::error` with `unavailable` if it cannot be used.
 [[nodiscard]] inline store sqlite_store(const std::filesystem::path& path,
                                         const sqlite_options& options = {}) {
-  return detail::access::make<store>(detail::open_sqlite(path, options.read_only));
+  return detail::access::make<store>(detail::stored::open_sqlite(path, options.read_only));
 }
 
 }  // namespace weir::inline WEIR_ABI

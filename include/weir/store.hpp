@@ -6,13 +6,13 @@
 #include <utility>
 
 #include <weir/detail/answer.hpp>
+#include <weir/detail/backends.hpp>
 #include <weir/detail/launch.hpp>
 #include <weir/record.hpp>
 
-namespace weir::detail {
-class backend;
+namespace weir::detail::inline WEIR_ABI {
 class store_thread;
-}  // namespace weir::detail
+}
 
 namespace weir::inline WEIR_ABI {
 
@@ -78,7 +78,7 @@ class store {
 
   using value_answer = detail::answer_ptr<std::optional<std::string>>;
 
-  explicit store(std::shared_ptr<detail::backend> opened);
+  explicit store(std::shared_ptr<detail::stored::backend> opened);
 
   [[nodiscard]] detail::answer_ptr<store_counts> make_counts() const;
   [[nodiscard]] detail::answer_ptr<std::optional<record>> make_find(std::string id) const;

@@ -24,11 +24,8 @@ class answer : public operation {
     }
   }
 
-  /// Ends the wait. Once, outside every lock.
-  void give(result<T> given) noexcept {
-    given_.emplace(std::move(given));
-    complete();
-  }
+  /// Once, before the wait completes.
+  void set(result<T> given) noexcept { given_.emplace(std::move(given)); }
 
  protected:
   using operation::operation;

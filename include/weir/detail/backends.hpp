@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <memory>
 
-namespace weir::detail {
+namespace weir::detail::stored {
 
 class backend;
 
 std::shared_ptr<backend> open_sqlite(const std::filesystem::path& path, bool is_read_only);
 
-}  // namespace weir::detail
+}  // namespace weir::detail::stored

@@ -1,0 +1,150 @@
+#pragma once
+
+// What a store must do, as requests that one thread carries out in batches. Nothing here knows of Asio.
+// In each request, the members before the blank line ask and those after it answer.
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <weir/record.hpp>
+
+namespace weir::detail::stored {
+
+inline constexpr std::size_t longest_id = std::size_t{16} << 20;      // Also for names.
+inline constexpr std::size_t longest_value = std::size_t{256} << 20;  // Payloads, results and values.
+inline constexpr std::size_t records_in_page = 1000;
+inline constexpr std::size_t bytes_in_page = std::size_t{4} << 20;
+
+/// The error of an item that has used up `max_crashes` begins with this, and ends with their number.
+inline constexpr std::string_view crashed_too_often = "its worker kept dying while it ran; times: ";
+
+/// A store's own short name for an item.
+using ticket = std::string;
+
+/// Counts the leases that this process has had. A claim lasts no longer than the term that it was made in.
+using term_number = std::int64_t;
+
+/// Adds an item, unless its id is known.
+struct add {
+  std::string_view id{};
+  std::string_view payload{};
+  /// Whether to update the payload of an item that could be claimed, and to answer.
+  bool is_for_run = false;
+
+  ticket item{};
+  /// If it has succeeded, or has failed in this run.
+  std::optional<record> ended{};
+};
+
+struct sighting {
+  enum class kind : std::uint8_t { claimed, unclaimed, held, ended, missing };
+
+  kind seen = kind::missing;
+  ticket item{};
+  /// Whole if it has ended or came from the backlog. Otherwise, only `crashes` of a claimed one.
+  record details{};
+};
+
+/// Walks the candidates in order, and claims up to `most`. Past the first `must_see`, it stops at the first
+/// that it could claim but may not. An item that has crashed too often fails in place of being claimed.
+struct claim {
+  std::vector<ticket> candidates{};
+  std::size_t must_see = 0;
+  std::size_t most = 0;
+  /// Whether to make up the number from the oldest pending items.
+  bool takes_backlog = false;
+  std::int64_t max_crashes = 0;
+
+  /// One for each candidate that it reached.
+  std::vector<sighting> of_candidates{};
+  std::vector<sighting> of_backlog{};
+  term_number term = 0;
+};
+
+/// Marks a claimed item as running. Refused once the claim is lost.
+struct start {
+  ticket item{};
+  term_number term = 0;
+
+  bool is_accepted = false;
+};
+
+/// Ends a claim. Once that is lost, only a success is accepted, and only if the item is free.
+struct finish {
+  ticket item{};
+  term_number term = 0;
+  item_state state = item_state::pending;
+  std::string error{};
+  /// If absent, the stored result stays, and the answer for an ended item puts it here.
+  std::optional<std::string> result{};
+
+  bool is_accepted = false;
+};
+
+struct retry_failed {};
+
+struct count {
+  store_counts answer{};
+};
+
+struct find {
+  std::string_view id{};
+
+  std::optional<record> answer{};
+};
+
+struct list {
+  list_options options{};
+
+  page answer{};
+};
+
+struct set_result {
+  std::string_view id{};
+  std::string_view bytes{};
+};
+
+/// Gives a named value, and may replace it.
+struct exchange {
+  std::string_view name{};
+  bool replaces = false;
+  std::optional<std::string_view> value{};
+
+  std::optional<std::string> answer{};
+};
+
+using request =
+    std::variant<add, claim, start, finish, retry_failed, count, find, list, set_result, exchange>;
+
+/// Other than `is_shared` and `is_read_only`, members are for one thread at a time.
+class backend {
+ public:
+  using clock = std::chrono::steady_clock;
+
+  virtual ~backend() = default;
+
+  /// Whether other processes may change it meanwhile.
+  [[nodiscard]] virtual bool is_shared() const noexcept = 0;
+  [[nodiscard]] virtual bool is_read_only() const noexcept = 0;
+
+  /// Carries out the requests in order, and returns once they are stored. After `closing` is requested, it
+  /// no longer waits for a server to come back. Throws `errc::unavailable`, and is then not called again.
+  virtual void execute(std::span<request> batch, const std::stop_token& closing) = 0;
+
+  /// When `execute` must next be called, with or without requests.
+  [[nodiscard]] virtual clock::time_point next_duty() const { return clock::time_point::max(); }
+
+  /// Set before the first `execute`. Called from any thread when the claims up to a term are lost.
+  std::function<void(term_number)> on_claims_lost;
+};
+
+}  // namespace weir::detail::stored

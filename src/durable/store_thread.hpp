@@ -1,0 +1,103 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include <weir/detail/asio.hpp>
+#include <weir/result.hpp>
+
+#include "durable/backend.hpp"
+
+namespace weir::detail::inline WEIR_ABI {
+
+/// The one thread that talks to a backend. Whatever is posted while it is busy makes up its next batch.
+/// Once a batch has failed, all later ones fail likewise.
+class store_thread : public std::enable_shared_from_this<store_thread> {
+ public:
+  /// Called under none of the store's locks.
+  class client {
+   public:
+    /// Comes before each batch and each sleep. Returns whether it wants ticks, about ten a second.
+    virtual bool plan(bool is_tick) = 0;
+    virtual void on_claims_lost(stored::term_number up_to) = 0;
+    virtual void on_broken(const failure& cause) = 0;
+
+   protected:
+    ~client() = default;
+  };
+
+  /// What can wait is left, for a millisecond at most, to share the commit of something that cannot.
+  enum class haste : std::uint8_t { can_wait, urgent };
+
+  /// Gives a handle. When the last copy of that goes, the thread does what was posted and closes the backend.
+  static std::shared_ptr<store_thread> start(std::shared_ptr<stored::backend> opened);
+
+  explicit store_thread(std::shared_ptr<stored::backend> opened);
+
+  /// Has `done(request&, const result<void>&)` called on the thread, under no lock. It must own whatever the
+  /// request views. Returns false, and does nothing, once the store is closed.
+  template <class Request, class Done>
+  bool post(Request request, Done done, haste when = haste::urgent) {
+    auto typed = [done = std::move(done)](stored::request& answered, const result<void>& status) {
+      done(std::get<Request>(answered), status);
+    };
+    return enqueue({std::move(request), std::move(typed)}, when);
+  }
+
+  void attach(std::weak_ptr<client> added);
+  /// Has the clients plan.
+  void nudge();
+  /// Whether anyone but one client may change the items.
+  [[nodiscard]] bool is_contested();
+
+  const bool is_shared;
+  const bool is_read_only;
+
+ private:
+  using clock = stored::backend::clock;
+  using callback = std::function<void(stored::request&, const result<void>&)>;
+
+  struct errand {
+    stored::request request;
+    callback done;
+  };
+
+  enum class rest : std::uint8_t { none, light, deep };
+
+  bool enqueue(errand added, haste when);
+  void close() noexcept;
+  void work();
+  void plan();
+  bool take_batch();
+  void execute_batch();
+  bool sleep(rest kind);
+  std::vector<std::shared_ptr<client>> clients();
+
+  // The thread's own.
+  std::shared_ptr<stored::backend> backend_;
+  result<void> status_;
+  std::vector<stored::request> batch_;
+  std::vector<callback> callbacks_;
+  clock::time_point next_tick_ = clock::time_point::max();
+
+  std::stop_source closing_;
+  std::thread thread_;
+  std::condition_variable woken_;
+
+  std::mutex mutex_;  // Guards what follows.
+  std::deque<errand> errands_;
+  std::vector<std::weak_ptr<client>> clients_;
+  rest resting_ = rest::none;
+  bool is_nudged_ = false;
+  bool is_closed_ = false;
+};
+
+}  // namespace weir::detail::inline WEIR_ABI
