@@ -1,6 +1,7 @@
 #include "input/item_parser.hpp"
 
-#include "exit_code.hpp"
+#include "input/csv_format.hpp"
+#include "input/jsonl_format.hpp"
 #include "input/text.hpp"
 
 namespace cli {
@@ -20,9 +21,8 @@ class plain_format final : public item_format {
 };
 
 std::unique_ptr<item_format> make_format(const input_layout& layout) {
-  if (layout.format == input_format::csv || layout.format == input_format::jsonl) {
-    throw fatal_error(exit_code::bad_usage, "CSV and JSON Lines are not supported");
-  }
+  if (layout.format == input_format::csv) return std::make_unique<csv_format>(layout);
+  if (layout.format == input_format::jsonl) return std::make_unique<jsonl_format>(layout);
   return std::make_unique<plain_format>(layout.format == input_format::null_separated);
 }
 

@@ -49,10 +49,12 @@ std::optional<input_line> line_splitter::next() {
 }
 
 std::size_t line_splitter::find_end() const noexcept {
-  if (format_ != input_format::csv)
-    return unread_.find(format_ == input_format::null_separated ? '\0' : '\n');
-  const std::size_t end = unread_.find_first_of("\r\n");
-  if (end == std::string_view::npos || unread_[end] == '\n') return end;
+  if (format_ == input_format::null_separated) return unread_.find('\0');
+  if (format_ != input_format::csv) return unread_.find('\n');
+  const auto is_end = [](char byte) { return byte == '\n' || byte == '\r'; };
+  const auto end = static_cast<std::size_t>(std::ranges::find_if(unread_, is_end) - unread_.begin());
+  if (end == unread_.size()) return std::string_view::npos;
+  if (unread_[end] == '\n') return end;
   if (end + 1 == unread_.size()) return std::string_view::npos;  // The next byte decides.
   return unread_[end + 1] == '\n' ? end + 1 : end;
 }

@@ -18,6 +18,8 @@ constexpr bool is_one_of(char byte, std::string_view bytes) noexcept {
 /// Without the spaces and tabs around it.
 std::string_view trimmed(std::string_view text) noexcept;
 std::string ascii_lowercase(std::string_view text);
+/// Knows the letters of all scripts, where both are UTF-8.
+bool equal_in_any_case(std::string_view left, std::string_view right);
 
 /// Encodes every byte but letters, digits, `-._~` and those of `kept`.
 std::string percent_encoded(std::string_view text, std::string_view kept = {});
