@@ -29,6 +29,12 @@ bool can_be_url(std::string_view text) {
          std::ranges::none_of(text, [](unsigned char byte) { return byte <= ' ' || byte == '\x7F'; });
 }
 
+// Else the first segment of the template's path would be taken for the host.
+bool names_a_host(std::string_view base) {
+  const std::size_t last = base.find_last_not_of('/');
+  return last != std::string_view::npos && base[last] != ':';
+}
+
 bool is_dot_segment(std::string_view segment) {
   constexpr std::array spellings{".", "..", "%2e", "%2e.", ".%2e", "%2e%2e"};
   return std::ranges::find(spellings, ascii_lowercase(segment)) != spellings.end();
@@ -95,13 +101,16 @@ std::string url_template::fill(std::size_t at, const item& input) const {
   switch (places_[at]) {
     case place::base_url:
       require(text.find_first_of("?#") == std::string::npos, slot, "has ? or #, so it cannot begin the URL");
-      // Else the first segment of the template's path would be taken for the host.
-      require(!text.substr(0, text.find_last_not_of('/') + 1).ends_with(':'), slot, "names no host");
+      require(names_a_host(text), slot, "names no host");
       [[fallthrough]];
     case place::whole_url:
       require(can_be_url(text), slot, "is not a URL: it is empty, or has a space or a control character");
       return text;
-    case place::host_and_port: require(is_made_of(text, "-_.:[]"), slot, "is not a host name"); return text;
+    case place::host_and_port: {
+      const std::string host = text.substr(0, slot.keeps_slashes ? text.find('/') : std::string::npos);
+      require(is_made_of(host, "-_.:[]") && !host.ends_with(':'), slot, "is not a host name");
+      return host + percent_encoded(text.substr(host.size()), "/");
+    }
     case place::within_host:
       require(is_made_of(text, "-_."), slot, "cannot be part of a host name");
       return text;
@@ -124,8 +133,10 @@ std::string url_template::expand(const item& input) const {
   std::string url = text_.expand_with([&](std::size_t at, std::string& result) {
     const std::size_t begin = result.size();
     result += fill(at, input);
-    const bool is_in_path = places_[at] == place::path || places_[at] == place::start_of_path;
-    if (is_in_path) in_path.emplace_back(begin, result.size());
+    const place where = places_[at];
+    const bool may_be_in_path =
+        where == place::path || where == place::start_of_path || where == place::host_and_port;
+    if (may_be_in_path) in_path.emplace_back(begin, result.size());
   });
   for (const auto& [begin, end] : in_path) check_segments(url, begin, end);
   return url;

@@ -1,0 +1,9 @@
+weir_add_test(input LABEL library LIBRARIES weir_cli_input rapidcheck Threads::Threads SOURCES
+  csv_test.cpp
+  jsonl_test.cpp
+  property_test.cpp
+  reader_test.cpp
+  templates_test.cpp
+  url_test.cpp
+  PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300 max_size=40")
+set_target_properties(weir_input_test PROPERTIES UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
