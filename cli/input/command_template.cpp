@@ -18,7 +18,7 @@ command_template::command_template(const std::vector<std::string>& command, bool
     throw fatal_error(exit_code::bad_usage,
                       fmt::format("a placeholder inside a shell script would run the item as code; "
                                   "pass it as an argument: sh -c '… \"$1\"' _ {}",
-                                  words_[script].placeholders().front().spelling));
+                                  templates.braces()));
   }
   if (std::ranges::none_of(words_, &text_template::has_placeholder)) {
     words_.push_back(templates.parse(templates.braces()));

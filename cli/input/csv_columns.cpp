@@ -45,10 +45,10 @@ csv_columns::csv_columns(csv_row header, std::span<const std::string> fields, st
     field_positions_.push_back(found.at(0));
   }
   for (std::size_t at = 0; at < header_.cells.size(); ++at) {
-    by_label_.push_back({ascii_lowercase(trimmed(header_.cells[at])), at});
-    if (!by_label_.back().label.empty()) named_cells_ = at + 1;
+    by_label_.emplace_back(ascii_lowercase(trimmed(header_.cells[at])), at);
+    if (!by_label_.back().first.empty()) named_cells_ = at + 1;
   }
-  std::ranges::stable_sort(by_label_, {}, &labelled_column::label);
+  std::ranges::sort(by_label_);
 }
 
 item csv_columns::make_item(csv_row row) const {
@@ -60,6 +60,14 @@ item csv_columns::make_item(csv_row row) const {
   }
   made.text = std::move(row.text);
   return made;
+}
+
+bool csv_columns::has_padded_field(const item& made) const {
+  for (std::size_t at = 0; at < made.fields.size(); ++at) {
+    if (made.fields[at].text.starts_with(' ') && header_.cells[field_positions_[at]].starts_with(' '))
+      return true;
+  }
+  return false;
 }
 
 std::string csv_columns::find_fault(const csv_row& row) const {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "input/csv_splitter.hpp"
@@ -22,20 +23,17 @@ class csv_columns {
 
   [[nodiscard]] const csv_row& header() const noexcept { return header_; }
   [[nodiscard]] item make_item(csv_row row) const;
+  /// Whether a field begins with a space, as its name does: the file was typed as "a, b".
+  [[nodiscard]] bool has_padded_field(const item& made) const;
 
  private:
-  struct labelled_column {
-    std::string label;
-    std::size_t position;
-  };
-
   [[nodiscard]] std::string find_fault(const csv_row& row) const;
   [[nodiscard]] std::string identity_of(const csv_row& row) const;
 
   csv_row header_;
   std::size_t named_cells_ = 0;  // Columns without a name at the end may be left off.
   std::vector<std::size_t> field_positions_;
-  std::vector<labelled_column> by_label_;
+  std::vector<std::pair<std::string, std::size_t>> by_label_;  // Each column's name and position, sorted.
 };
 
 }  // namespace cli

@@ -40,7 +40,13 @@ std::optional<item> csv_format::take(const input_line& line) {
   std::optional<csv_row> row = readings_.front().splitter.take(line);
   if (!row || row->is_blank()) return std::nullopt;
   if (row->has == csv_row::flaw::unclosed_quote) refuse_unclosed_quote(row->line);
-  return columns_->make_item(std::move(*row));
+  item made = columns_->make_item(std::move(*row));
+  if (columns_->has_padded_field(made) && !std::exchange(has_noted_padding_, true)) {
+    notes_.push_back(
+        fmt::format("line {} of {} has a space after a delimiter; such spaces are part of the values",
+                    line.number, layout_.name));
+  }
+  return made;
 }
 
 void csv_format::finish() {

@@ -52,6 +52,7 @@ class csv_format final : public item_format {
   input_layout layout_;
   std::list<reading> readings_;  // The likeliest first. Only one is left once the header is found.
   bool has_text_ = false;
+  bool has_noted_padding_ = false;
   std::optional<candidate> best_;
   std::optional<csv_columns> columns_;
   std::vector<std::string> notes_;

@@ -23,7 +23,7 @@ csv_splitter::csv_splitter(char delimiter) : delimiter_(delimiter) {
   csv_init(&parser_, strict);
   csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
   csv_set_space_func(&parser_, [](unsigned char /*byte*/) { return 0; });  // Trim nothing.
-  csv_set_blk_size(&parser_, std::size_t{64} << 10);
+  csv_set_blk_size(&parser_, 4096);
 }
 
 std::optional<csv_row> csv_splitter::take(const input_line& line) {

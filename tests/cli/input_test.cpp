@@ -107,10 +107,52 @@ TEST_F(input, a_placeholder_in_a_shell_script_is_refused) {
   EXPECT_EQ(out, "ran\nx\n");
 }
 
+TEST_F(input, a_table_as_a_spreadsheet_saves_it_gives_its_columns) {
+  EXPECT_EQ(
+      run(R"(printf '\xef\xbb\xbfUsers;\r\n;\r\nID;Full name \r\n007;"Lee;\r\nAnn"\r\n8\r\n9;Bo\r\n' > Users.CSV
+                   weir run -k -a Users.CSV -- printf '[%s]' {.id} '{.full name}')"),
+      1);
+  EXPECT_EQ(out, "[007][Lee;\nAnn][9][Bo]");
+  EXPECT_THAT(err, HasSubstr("skipped 1 row above the header, which is line 3 of Users.CSV"));
+  EXPECT_THAT(err, HasSubstr("line 6 has 1 cell, but the header has 2"));
+}
+
+TEST_F(input, an_unknown_column_lists_the_known_ones_with_control_characters_escaped) {
+  EXPECT_EQ(run(R"(printf 'id,na\033me\n1,a\n' | weir run --from csv -- echo {.name})"), 2);
+  EXPECT_EQ(out, "");
+  EXPECT_THAT(err, HasSubstr("has no column 'name' in its first 20 rows; line 1 has 'id', 'na"));
+  EXPECT_THAT(err, testing::Not(HasSubstr("\033")));
+}
+
+TEST_F(input, a_table_is_read_as_lines_unless_a_field_or_its_format_is_named) {
+  EXPECT_EQ(run(R"(printf 'a\tb\n1\t2\n' > t.tsv
+                   weir run -k -a t.tsv -- echo && weir run -a t.tsv --from csv -- echo &&
+                   weir run -a t.tsv -- echo {.b} && weir run -k -a t.tsv --from lines -- echo {.b} {#})"),
+            0);
+  EXPECT_EQ(out, "a\tb\n1\t2\n1\t2\n2\n{.b} 1\n{.b} 2\n");
+}
+
+TEST_F(input, json_lines_give_their_fields_and_one_that_cannot_be_an_argument_fails_alone) {
+  EXPECT_EQ(run(R"(printf '{"user":{"id":%s}}\n' 1.10 '"a\u0000b"' null -1 '"$HOME"' > t.jsonl
+                   weir run -k -a t.jsonl --braces '<>' --per '<.user.id>' --per-jobs 1 -- echo {} '<.user.id>')"),
+            1);
+  EXPECT_EQ(out, "{} 1.10\n{} $HOME\n");
+  EXPECT_THAT(err,
+              testing::AllOf(HasSubstr("has a NUL byte"), HasSubstr("is null"), HasSubstr("--allow-dash")));
+}
+
+TEST_F(input, a_row_starts_before_the_producer_goes_on) {
+  EXPECT_EQ(run(R"({ printf 'id;x\r\n1;a\r\n'; await test -s seen; echo '2;b'; } |
+                   weir run --from csv -- echo {.id} > seen && cat seen)"),
+            0);
+  EXPECT_EQ(out, "1\n2\n");
+}
+
 TEST_F(input, bad_usage_is_exit_2_and_runs_nothing) {
   for (const char* arguments :
        {"", "walk", "run", "run --", "run echo", "run echo -- x", "run --nope -- echo", "run -j0 -- echo",
-        "run -j-1 -- echo", "run -j2x -- echo", "run -j99999999999 -- echo", "run -a t.csv -- echo {.id}"}) {
+        "run -j-1 -- echo", "run -j2x -- echo", "run -j99999999999 -- echo",
+        "run -a t.csv -- echo {.name}"}) {
     EXPECT_EQ(run(std::string{"echo id | tee t.csv | weir "} + arguments), 2) << arguments;
     EXPECT_EQ(out, "");
     EXPECT_THAT(err, testing::StartsWith("weir: "));

@@ -35,6 +35,12 @@ TEST(csv, cells_keep_their_bytes) {
   EXPECT_EQ(table.header, "id,name");
 }
 
+TEST(csv, spaces_after_the_delimiters_are_kept_and_reported_once) {
+  const parsed_input table = parse_csv("id, name\n1, Ann\n2, Bo\n");
+  EXPECT_THAT(table.rows(), ElementsAre("1| Ann", "2| Bo"));
+  EXPECT_THAT(table.notes, ElementsAre(StartsWith("line 2 of in has a space after a delimiter")));
+}
+
 TEST(csv, the_identity_tells_apart_rows_that_differ_in_any_cell) {
   const parsed_input table = parse_csv("id,x,X,\n1,\"a\"\"\",,\n1,,\"a\"\"\",\n1,,,z\n", {"id"});
   EXPECT_EQ(table.items.at(0).identity, R"("id","1","x","a""","x","")");
