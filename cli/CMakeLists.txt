@@ -28,7 +28,7 @@ weir_add_command_part(records LIBRARIES weir_cli_system nlohmann_json::nlohmann_
   output/live_line.cpp
   state/stored_outcome.cpp)
 
-weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir_cli_http weir_cli_input weir_cli_records SOURCES
+weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite weir_cli_http weir_cli_input weir_cli_records SOURCES
   batch/batch.cpp
   batch/batch_item.cpp
   batch/control.cpp

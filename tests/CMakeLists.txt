@@ -70,10 +70,8 @@ add_subdirectory(compile)
 add_subdirectory(docs)
 
 if(TARGET weir_command)
+  add_subdirectory(cli)
   add_subdirectory(input)
-  weir_add_test(command LABEL command SOURCES cli/input_test.cpp cli/run_test.cpp)
-  target_compile_definitions(weir_command_test PRIVATE WEIR_FOLDER="$<TARGET_FILE_DIR:weir_command>")
-  add_dependencies(weir_command_test weir_command)
   add_subdirectory(http)
 
   # Here only so that it is linted.

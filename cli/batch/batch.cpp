@@ -22,7 +22,7 @@ batch::batch(const batch_options& options, batch_parts parts)
       order_(options.output.keeps_order),
       monitor_(options, counts_, parts_.reader, parts_.to),
       control_(parts_.to, [this] { hold(); }, [this] { queue_.cancel(); }) {
-  if (options.state) state_.emplace(options, redis_options(), queue_);
+  if (options.state) state_.emplace(options, redis_options(), queue_).name_repeats();
   parts_.to.on_lost = [this](const fatal_error& lost) { control_.give_up(lost); };
 }
 

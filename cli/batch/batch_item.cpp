@@ -4,7 +4,6 @@
 
 #include "batch/batch.hpp"
 #include "output/item_output.hpp"
-#include "output/quoting.hpp"
 
 namespace cli {
 namespace {
@@ -46,9 +45,8 @@ asio::awaitable<void> batch::run_unless_done(passage& way) {
   const weir::result<weir::outcome> ran =
       co_await state_->queue().run(id_of(way.input), way.input.text, task, {.key = way.key});
   if (ran && !ran->ran_here) co_return count_skipped(way, ran->record);
-  if (ran && ran->record.crashes != 0) {
-    parts_.to.say("ran again, having been under way in a process that died: " + shortened(way.input.text));
-  }
+  if (ran && ran->record.crashes != 0 && !state_->has_named(way.input))
+    parts_.to.say(repeat_warning(way.input.text));
   if (ran && !ran->failure) co_return;
 
   conclude(way, ran ? *ran->failure : ran.error());

@@ -4,8 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "output/console.hpp"
+#include "output/quoting.hpp"
 #include "state/batch_label.hpp"
 #include "state/digest.hpp"
+#include "state/listing.hpp"
 #include "state/location.hpp"
 
 namespace cli {
@@ -24,10 +27,23 @@ std::string name_of_piece(const item& input, const outcome& ended, std::size_t i
 
 }  // namespace
 
+std::string repeat_warning(std::string_view item) {
+  return "was under way when its process died, and may run twice: " + shortened(item);
+}
+
 batch_state::batch_state(const batch_options& options, const weir::redis_options& redis,
                          weir::task_queue& queue)
     : store_(open_store(*options.state, redis)), queue_(store_, queue, crash_policy(options)) {
   affix_label(store_, options);
+}
+
+void batch_state::name_repeats() {
+  console to;  // At once, not through the printer: they must be named before they run.
+  for_each_record(store_, weir::item_state::pending, [&](const weir::record& each) {
+    if (each.crashes == 0) return;
+    to.say(repeat_warning(each.payload));
+    named_.insert(each.id);
+  });
 }
 
 asio::awaitable<void> batch_state::note_layout(input_format format, std::string header) {

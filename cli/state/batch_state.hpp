@@ -17,6 +17,8 @@ inline const std::string& id_of(const item& input) {
   return input.identity.empty() ? input.text : input.identity;
 }
 
+std::string repeat_warning(std::string_view item);
+
 /// `--state`: the durable queue, and what the command keeps beside it. Throws `weir::error` if the store
 /// fails.
 class batch_state {
@@ -24,6 +26,11 @@ class batch_state {
   batch_state(const batch_options& options, const weir::redis_options& redis, weir::task_queue& queue);
 
   [[nodiscard]] weir::durable_queue& queue() noexcept { return queue_; }
+
+  /// Says which items were under way when their process died.
+  void name_repeats();
+  /// Whether `name_repeats` knew of it. Another worker may die at any time.
+  [[nodiscard]] bool has_named(const item& input) const { return named_.contains(id_of(input)); }
 
   asio::awaitable<void> note_layout(input_format format, std::string header);
 
@@ -41,6 +48,7 @@ class batch_state {
  private:
   weir::store store_;
   weir::durable_queue queue_;
+  std::unordered_set<std::string> named_;
   std::unordered_set<std::string> recovered_;  // The input may name an item twice.
 };
 

@@ -1,7 +1,6 @@
 #include "state/status.hpp"
 
 #include <filesystem>
-#include <functional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -10,23 +9,12 @@
 #include "output/console.hpp"
 #include "output/json_record.hpp"
 #include "state/batch_label.hpp"
+#include "state/listing.hpp"
 #include "state/location.hpp"
 #include "state/stored_outcome.hpp"
 
 namespace cli {
 namespace {
-
-void for_each_record(const weir::store& items, bool only_failed,
-                     const std::function<void(const weir::record&)>& visit) {
-  weir::list_options wanted;
-  if (only_failed) wanted.state = weir::item_state::failed;
-  for (;;) {
-    const weir::page listed = items.list(wanted, weir::blocking).value();
-    for (const weir::record& each : listed.records) visit(each);
-    if (!listed.cursor) return;
-    wanted.after = *listed.cursor;
-  }
-}
 
 // The store's word stands where a crash, or a program of the user's own, left no record of the command's.
 std::optional<outcome> outcome_of(const weir::record& stored, bool is_labelled) {
@@ -43,17 +31,19 @@ std::optional<outcome> outcome_of(const weir::record& stored, bool is_labelled) 
 
 void print_records(console& to, const weir::store& items, const std::optional<batch_label>& label,
                    bool only_failed) {
-  for_each_record(items, only_failed, [&](const weir::record& each) {
-    const std::optional<outcome> ended = outcome_of(each, label.has_value());
-    if (ended) write_json_record(to, label ? label->kind : work_kind::run, each.payload, *ended);
-  });
+  for_each_record(items, only_failed ? std::optional{weir::item_state::failed} : std::nullopt,
+                  [&](const weir::record& each) {
+                    const std::optional<outcome> ended = outcome_of(each, label.has_value());
+                    if (ended)
+                      write_json_record(to, label ? label->kind : work_kind::run, each.payload, *ended);
+                  });
 }
 
 void print_failed(console& to, const weir::store& items) {
   const std::string separator = items.get(separator_name, weir::blocking)->value_or("\n");
   const std::string header = items.get(header_name, weir::blocking)->value_or("");
   if (!header.empty()) to.write(stream::out, header + separator);
-  for_each_record(items, true,
+  for_each_record(items, weir::item_state::failed,
                   [&](const weir::record& each) { to.write(stream::out, each.payload + separator); });
 }
 

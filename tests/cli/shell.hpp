@@ -35,13 +35,15 @@ class shell : public testing::Test {
     return WEXITSTATUS(status);
   }
 
-  std::string out;
-  std::string err;
+  [[nodiscard]] const std::string& folder() const { return folder_; }
 
- private:
   [[nodiscard]] std::string contents(const std::string& name) const {
     return (std::ostringstream{} << std::ifstream{folder_ + "/" + name}.rdbuf()).str();
   }
 
+  std::string out;
+  std::string err;
+
+ private:
   std::string folder_ = testing::TempDir() + "weir-test-XXXXXX";
 };

@@ -1,0 +1,85 @@
+// Several processes on one Redis.
+
+#include "cli/shell.hpp"
+#include "support/redis_server.hpp"
+
+namespace {
+
+class sharing : public shell {
+ protected:
+  /// Scripts find the URL in $R.
+  int with_redis(const std::string& script) { return run("R='" + redis.url() + "'\n" + script); }
+
+  weir::test::redis_server redis;
+};
+
+TEST_F(sharing, workers_split_the_items_and_each_waits_for_all) {
+  EXPECT_EQ(with_redis(R"(seq 200 > items
+    for worker in a b c; do
+      { W=$worker weir run -j2 -a items --state $R -- bash -c 'touch $W; await test -e a -a -e b -a -e c; echo $1' _ > out$worker &&
+        weir status $R; } &
+    done; wait; sort -n out? | cmp - items)"),
+            0);
+  const std::string all = "200 succeeded, 0 failed, 0 running, 0 pending\n";
+  EXPECT_EQ(out, all + all + all);
+}
+
+TEST_F(sharing, a_failure_in_one_worker_is_not_repeated_by_another_and_fails_both) {
+  EXPECT_EQ(with_redis(R"(seq 2 > items; work='echo $1 >> ran; [ $1 = 2 ] && await test -e go'
+    weir run -a items --state $R -- bash -c "$work" _ 2> first & first=$!; await grep -q 'failed: 1' first; await grep -q 2 ran
+    weir run -a items --state $R -- bash -c "$work" _ 2> second & await grep -q 'other workers hold' second
+    touch go; wait $!; echo $?; wait $first; echo $?; sort ran)"),
+            0);
+  EXPECT_EQ(out, "1\n1\n1\n2\n");
+}
+
+TEST_F(sharing, a_live_holder_keeps_its_slot_and_a_dead_one_loses_it) {
+  EXPECT_EQ(
+      with_redis(R"(echo a | weir run -j1 --share $R --lease 1s -- sh -c 'touch held; sleep 100' & holder=$!
+    await test -e held; echo b | weir run -j1 --share $R --timeout 1s -- touch 2> said &
+    await grep -q 'waiting for the shared limit' said; sleep 1.5; ls b; kill -9 $holder; wait $! && ls b)"),
+      0);
+  EXPECT_EQ(out, "b\n");
+}
+
+TEST_F(sharing, a_process_that_disagrees_about_the_limits_is_told_so) {
+  EXPECT_EQ(with_redis(R"(echo a | weir run -qj2 --share $R -- bash -c 'touch held; await test -e go' &
+    await test -e held; echo b | weir run -j3 --share $R -- echo; echo $?; touch go; wait $!)"),
+            0);
+  EXPECT_EQ(out, "2\n");
+  EXPECT_THAT(err, HasSubstr("limit"));
+}
+
+TEST_F(sharing, an_unreachable_server_is_exit_3_and_its_password_is_never_shown) {
+  const std::string url = redis.url("x", ":hunter2@");
+  redis.stop();
+  for (const std::string use : {"run --share $U -- echo", "run --state $U -- echo", "status $U"}) {
+    EXPECT_EQ(run("U='" + url + "'; echo a | weir " += use), 3) << use;
+    EXPECT_EQ(out, "");
+    EXPECT_THAT(err, testing::Not(HasSubstr("hunter2")));
+  }
+}
+
+TEST_F(sharing, a_bad_url_is_a_usage_error_and_never_a_file) {
+  for (const std::string url : {"redis:/:hunter2@127.0.0.1?name=x", "reddis://:hunter2@127.0.0.1?name=x",
+                                "redis://:hunter2@127.0.0.1:x"}) {
+    EXPECT_EQ(run("echo a | weir run --state '" + url + "' -- echo; echo $?; ls"), 0);
+    EXPECT_EQ(out, "2\n") << url;
+    EXPECT_THAT(err, testing::Not(HasSubstr("hunter2")));
+  }
+}
+
+TEST_F(sharing, with_the_server_gone_nothing_starts_and_the_run_gives_up) {
+  for (const std::string flag : {"--share", "--state"}) {
+    redis.kill();
+    redis.start();
+    EXPECT_EQ(
+        with_redis("{ echo a; await test -e a; rm a; kill -9 " + std::to_string(redis.pid()) +
+                   "; echo b; } | weir run " + flag + " $R --lease 1s --redis-wait 1s -- touch; echo $?; ls"),
+        0);
+    EXPECT_EQ(out, "3\n") << flag;
+    EXPECT_THAT(err, HasSubstr("Redis")) << flag;
+  }
+}
+
+}  // namespace
