@@ -21,10 +21,10 @@ enum class mark : std::uint8_t { made, refused, abandoned };
 /// Waits until the store has marked an item as running, or the task is asked to stop.
 class mark_wait final : public operation {
  public:
-  mark_wait(store_thread& store, stored::start request, std::stop_token stop)
+  mark_wait(store_thread& store, std::shared_ptr<const tracked_item> item, std::stop_token stop)
       : operation(nullptr, on_cancel::gives_up),
         store_(&store),
-        request_(std::move(request)),
+        item_(std::move(item)),
         stop_(std::move(stop)) {}
 
   [[nodiscard]] mark take() const noexcept { return ending_; }
@@ -32,10 +32,10 @@ class mark_wait final : public operation {
  private:
   void begin() noexcept override {
     const auto self = std::static_pointer_cast<mark_wait>(shared_from_this());
-    store_thread& store = *store_;
     on_stop_.emplace(stop_, [this] { cancel(); });
     if (has_ended_) return;
-    store.post(std::move(request_), [self](const stored::start& answered, const result<void>& status) {
+    stored::start request{.id = item_->id, .item = item_->ticket, .term = item_->term};
+    store_->post(std::move(request), [self](const stored::start& answered, const result<void>& status) {
       self->end(status && answered.is_accepted ? mark::made : mark::refused);
     });
   }
@@ -49,7 +49,7 @@ class mark_wait final : public operation {
   }
 
   store_thread* store_;
-  stored::start request_;
+  std::shared_ptr<const tracked_item> item_;  // Its claim does not change while it has a task.
   std::stop_token stop_;
   std::atomic<bool> has_ended_{false};
   mark ending_ = mark::abandoned;
@@ -64,15 +64,14 @@ class basic_attempt : public Base, private watcher {  // NOLINT(*-virtual-class-
       : work_(std::move(work)),
         item_(item.shared_from_this()),
         dispatcher_(std::move(reports_to)),
-        parts_(std::move(parts)),
-        request_{.item = item.ticket, .term = item.term} {
+        parts_(std::move(parts)) {
     this->wants_stop_token = true;
     this->watched_by = this;
   }
 
  protected:
   [[nodiscard]] std::shared_ptr<mark_wait> make_mark_wait(const std::stop_token& stop) const {
-    return std::make_shared<mark_wait>(dispatcher_->items_thread(), request_, stop);
+    return std::make_shared<mark_wait>(dispatcher_->items_thread(), item_, stop);
   }
 
   /// Starts the attempt's clocks, and returns whether to call the work.
@@ -100,7 +99,6 @@ class basic_attempt : public Base, private watcher {  // NOLINT(*-virtual-class-
 
   const std::shared_ptr<dispatcher> dispatcher_;
   const std::shared_ptr<durable_parts> parts_;
-  const stored::start request_;
   bool owes_call_ = false;
 };
 

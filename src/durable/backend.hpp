@@ -72,6 +72,7 @@ struct claim {
 
 /// Marks a claimed item as running. Refused once the claim is lost.
 struct start {
+  std::string_view id{};
   ticket item{};
   term_number term = 0;
 
@@ -80,6 +81,7 @@ struct start {
 
 /// Ends a claim. Once that is lost, only a success is accepted, and only if the item is free.
 struct finish {
+  std::string_view id{};
   ticket item{};
   term_number term = 0;
   item_state state = item_state::pending;
@@ -143,8 +145,8 @@ class backend {
   /// When `execute` must next be called, with or without requests.
   [[nodiscard]] virtual clock::time_point next_duty() const { return clock::time_point::max(); }
 
-  /// Set before the first `execute`. Called from any thread when the claims up to a term are lost.
-  std::function<void(term_number)> on_claims_lost;
+  /// From now on, has `on_lost` called, from any thread, when the claims up to a term are lost.
+  virtual void watch_claims(std::function<void(term_number)> /*on_lost*/) {}
 };
 
 }  // namespace weir::detail::stored

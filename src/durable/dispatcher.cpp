@@ -96,7 +96,7 @@ void dispatcher::note_settled(tracked_item& item, result<item_value> ending) {
   } else if (*ending) {
     status = check_sizes({}, **ending);
   }
-  stored::finish request{.item = item.ticket, .term = item.term};
+  stored::finish request{.id = item.id, .item = item.ticket, .term = item.term};
   if (status) {
     request.state = item_state::succeeded;
     request.result = *std::move(ending);

@@ -24,10 +24,10 @@ std::shared_ptr<store_thread> store_thread::start(std::shared_ptr<stored::backen
 
 store_thread::store_thread(std::shared_ptr<stored::backend> opened)
     : is_shared(opened->is_shared()), is_read_only(opened->is_read_only()), backend_(std::move(opened)) {
-  backend_->on_claims_lost = [this](stored::term_number up_to) {
+  backend_->watch_claims([this](stored::term_number up_to) {
     serves_a_store = true;
     for (const auto& each : clients()) each->on_claims_lost(up_to);
-  };
+  });
 }
 
 bool store_thread::enqueue(errand added, haste when) {

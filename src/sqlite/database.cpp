@@ -96,6 +96,11 @@ void database::check(int status) const {
   if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB || kind == SQLITE_ERROR) throw corrupt();
   if (kind == SQLITE_FULL) throw unavailable(shown_, "cannot be written: the disk is full");
   if (kind == SQLITE_READONLY) throw unavailable(shown_, "cannot be written: it or its folder is read-only");
+  if (const int detail = sqlite3_extended_errcode(connection_.get());
+      detail == SQLITE_IOERR_WRITE || detail == SQLITE_IOERR_SHMSIZE) {
+    throw unavailable(shown_,
+                      "cannot be written: the disk is full or faulty, or a quota or size limit is reached");
+  }
   const int of_system =
       kind == SQLITE_IOERR || kind == SQLITE_CANTOPEN ? sqlite3_system_errno(connection_.get()) : 0;
   const std::string cause =

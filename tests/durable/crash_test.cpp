@@ -1,0 +1,61 @@
+#include <random>
+#include <set>
+
+#include "durable/stores.hpp"
+
+namespace durable {
+namespace {
+
+TEST_P(any_store, dead_workers_item_reads_pending_and_is_taken_over) {
+  worker_process worker = start_worker(1, {"hang"});
+  ASSERT_TRUE(worker_prints("called hang"));
+  const weir::store outside = open(true);
+  EXPECT_EQ(counts_of(outside), (store_counts{.running = 1}));
+  worker.kill();
+  EXPECT_TRUE(eventually([&] { return counts_of(outside) == store_counts{.pending = 1}; }));
+  EXPECT_EQ(record_of(outside, "hang"), (weir::record{.id = "hang", .payload = "hang", .crashes = 1}));
+  EXPECT_THAT(ids_in(outside, item_state::pending), ElementsAre("hang"));
+  EXPECT_THAT(ids_in(outside, item_state::running), IsEmpty());
+
+  weir::task_queue queue;
+  weir::durable_queue work{open(), queue};
+  EXPECT_EQ(run(work, "hang").get()->record.crashes, 1);
+  EXPECT_EQ(record_of(outside, "hang"), (weir::record{"hang", "hang", item_state::succeeded, "hang done"}));
+}
+
+TEST_P(any_store, item_that_keeps_killing_its_workers_fails) {
+  for (int i = 0; i < 2; ++i) ASSERT_EQ(start_worker(1, {"die"}).wait(), SIGKILL);
+  const weir::store items = open();
+  weir::task_queue queue;
+  weir::durable_queue work{items, queue, handler, {.max_crashes = 2}};
+  work.on_idle(blocking);
+  EXPECT_THAT(calls.events(), IsEmpty());
+  EXPECT_EQ(record_of(items, "die").error, "its worker kept dying while it ran; times: 2");
+  work.retry_failed(blocking);
+  work.on_idle(blocking);
+  EXPECT_THAT(calls.events(), ElementsAre("die"));
+}
+
+TEST_P(any_store, each_kill_loses_nothing_and_repeats_at_most_twice_the_limit) {
+  constexpr int limit = 3;
+  constexpr int kills = 12;
+  const std::vector<std::string> ids = numbered(600);
+  std::minstd_rand random{7};
+  for (int i = 0; i < kills; ++i) {
+    const worker_process worker = start_worker(limit, ids);
+    // From early in the store's creation to the thick of the work.
+    std::this_thread::sleep_for(
+        std::chrono::microseconds{random() % (3000 * (1 + static_cast<unsigned>(i)))});
+  }
+  ASSERT_EQ(start_worker(limit, ids).wait(), 0);
+
+  std::multiset<std::string> called;
+  std::ifstream output{folder / "output"};
+  for (std::string word, id; output >> word >> id;) called.insert(id);
+  for (const std::string& id : ids) EXPECT_TRUE(called.contains(id)) << id;
+  EXPECT_LE(called.size(), ids.size() + (std::size_t{kills} * 2 * limit));
+  EXPECT_EQ(counts_of(open()), (store_counts{.succeeded = ids.size()}));
+}
+
+}  // namespace
+}  // namespace durable

@@ -1,0 +1,193 @@
+#include <list>
+
+#include "durable/stores.hpp"
+
+namespace durable {
+namespace {
+
+class shared_store : public with_store {
+ protected:
+  shared_store() { server.emplace(); }
+
+  [[nodiscard]] std::int64_t size_of(const char* command, const std::string& part) const {
+    return server->call({command, "weir:{test}:store:1:" + part}).integer;
+  }
+
+  weir::task_queue queue{2};
+};
+
+TEST_F(shared_store, gives_each_item_to_one_worker_and_tells_all_of_them) {
+  weir::task_queue other_queue{2};
+  weir::durable_queue first{open(), queue};
+  weir::durable_queue second{open(), other_queue};
+  std::vector<std::pair<ending, ending>> endings;
+  for (const std::string& id : numbered(300)) endings.emplace_back(run(first, id), run(second, id));
+  for (auto& [here, there] : endings) EXPECT_NE(here.get()->ran_here, there.get()->ran_here);
+  EXPECT_EQ(calls.events().size(), 300U);
+}
+
+TEST_F(shared_store, worker_with_long_tasks_leaves_the_next_item_to_an_idle_one) {
+  weir::task_queue other_queue;
+  const weir::store items = open();
+  weir::durable_queue busy{items, queue};
+  for (const char* id : {"slow 1", "slow 2", "next"}) run(busy, id);
+  ASSERT_TRUE(calls.sees("slow", 2));
+  const weir::store other = open();
+  weir::durable_queue idle{other, other_queue};
+  EXPECT_TRUE(run(idle, "next").get()->ran_here);
+  other.set_result("slow 1", "not its to set", blocking);
+  EXPECT_EQ(record_of(items, "slow 1").result, "");
+  release = true;
+}
+
+TEST_F(shared_store, failure_is_not_repeated_while_a_worker_of_its_run_lives) {
+  weir::durable_queue first{open(), queue};
+  ASSERT_TRUE(run(first, "bad").get()->ran_here);
+  weir::durable_queue second{open(), queue};
+  EXPECT_FALSE(run(second, "bad").get()->ran_here);
+}
+
+TEST_F(shared_store, frozen_worker_loses_its_item_and_cannot_overwrite_the_result) {
+  worker_process worker = start_worker(1, {"hang"});
+  ASSERT_TRUE(worker_prints("called hang"));
+  const weir::store items = open();
+  weir::durable_queue work{items, queue};
+  ending taken_over = run(work, "hang");
+  worker.signal(SIGSTOP);
+  EXPECT_TRUE(taken_over.get()->ran_here);
+  worker.signal(SIGCONT);
+  EXPECT_EQ(worker.wait(), 0);
+  EXPECT_TRUE(worker_prints("stopped hang"));
+  EXPECT_EQ(record_of(items, "hang").result, "hang done");
+}
+
+TEST_F(shared_store, live_worker_keeps_its_item_for_longer_than_a_lease) {
+  lease = 1500ms;
+  weir::durable_queue holder{open(), queue};
+  ending held = run(holder, "slow");
+  ASSERT_TRUE(calls.sees("slow"));
+  weir::durable_queue waiter{open(), queue};
+  ending awaited = run(waiter, "slow");
+  EXPECT_EQ(awaited.wait_for(2s), std::future_status::timeout);
+  release = true;
+  EXPECT_EQ(awaited.get()->record.result, "slow done");
+  EXPECT_THAT(calls.events(), ElementsAre("slow"));
+}
+
+TEST_F(shared_store, stops_its_tasks_while_the_server_is_silent_and_then_runs_them_again) {
+  lease = 900ms;
+  weir::durable_queue work{open(), queue};
+  ending slow = run(work, "slow");
+  ASSERT_TRUE(calls.sees("slow"));
+  kill(server->pid(), SIGSTOP);
+  EXPECT_TRUE(notices.sees("lease"));
+  EXPECT_TRUE(eventually([&] { return queue.running() == 0; }));
+  release = true;
+  kill(server->pid(), SIGCONT);
+  EXPECT_EQ(slow.get()->record.result, "slow done");
+  EXPECT_THAT(calls.events(), ElementsAre("slow", "slow"));
+}
+
+TEST_F(shared_store, starts_nothing_while_the_server_is_away_and_spends_no_timeout) {
+  weir::durable_queue work{open(), queue};
+  queue.pause();
+  release = true;
+  ending timed = run(work, "slow", {.timeout = 500ms});
+  ASSERT_TRUE(eventually([&] { return queue.pending() == 1; }));
+  server->stop();
+  queue.resume();
+  EXPECT_TRUE(notices.sees("is away"));
+  EXPECT_EQ(timed.wait_for(600ms), std::future_status::timeout);
+  EXPECT_THAT(calls.events(), IsEmpty());
+  server->start();
+  EXPECT_EQ(timed.get()->record.state, item_state::succeeded);
+  EXPECT_TRUE(notices.sees("is back"));
+}
+
+TEST_F(shared_store, repeats_nothing_under_cut_connections_and_flushed_scripts) {
+  const weir::store items = open();
+  weir::durable_queue work{items, queue};
+  const std::jthread trouble{[&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(3ms)) {
+      server->call({"CLIENT", "KILL", "TYPE", "normal"});
+      server->call({"SCRIPT", "FLUSH"});
+    }
+  }};
+  for (const std::string& id : numbered(300)) run(work, id);
+  work.on_idle(blocking);
+  EXPECT_THAT(calls.events(), testing::UnorderedElementsAreArray(numbered(300)));
+  EXPECT_EQ(counts_of(items), (store_counts{.succeeded = 300}));
+}
+
+TEST_F(shared_store, request_that_is_sent_twice_takes_effect_once) {
+  lease = 5s;  // So that it waits a second for an answer.
+  const weir::store items = open();
+  ASSERT_TRUE(items.put("name", "first", blocking));
+  kill(server->pid(), SIGSTOP);
+  auto former = items.put("name", "second", asio::use_future);
+  EXPECT_TRUE(notices.sees("is away"));
+  kill(server->pid(), SIGCONT);
+  EXPECT_EQ(*former.get(), "first");
+}
+
+TEST_F(shared_store, loses_no_run_when_the_server_goes_back_to_a_snapshot) {
+  const weir::store items = open();
+  weir::durable_queue work{items, queue};
+  server->call({"SAVE"});
+  for (const std::string& id : numbered(5)) run(work, "slow" + id);
+  ASSERT_TRUE(calls.sees("slow", 2));
+  server->kill();
+  server->start();
+  EXPECT_TRUE(notices.sees("lease"));
+  release = true;
+  work.on_idle(blocking);
+  EXPECT_EQ(counts_of(items), (store_counts{.succeeded = 5}));
+}
+
+TEST_F(shared_store, notices_that_its_data_has_vanished_or_been_replaced) {
+  weir::durable_queue work{open(), queue};
+  ending slow = run(work, "slow");
+  ASSERT_TRUE(calls.sees("slow"));
+  server->call({"FLUSHALL"});
+  const weir::store fresh = open();
+  EXPECT_THAT(run(work, "a").get().error().message(), HasSubstr("has lost the state"));
+  EXPECT_EQ(slow.get().error().code(), errc::unavailable);
+  EXPECT_EQ(counts_of(fresh), store_counts{});
+}
+
+TEST_F(shared_store, gives_up_on_a_server_that_stays_away) {
+  give_up_after = 100ms;
+  weir::durable_queue work{open(), queue, handler};
+  server->kill();
+  EXPECT_THAT(message_of(errc::unavailable, [&] { work.on_idle(blocking); }), HasSubstr("given up"));
+  EXPECT_THAT(message_of(errc::unavailable, [&] { open(); }), HasSubstr("cannot be used"));
+  EXPECT_THROW(static_cast<void>(weir::redis_store("http://localhost")), std::invalid_argument);
+}
+
+TEST_F(shared_store, of_a_newer_format_is_left_untouched) {
+  server->call({"HSET", "weir:{test}:store", "format", "2"});
+  EXPECT_THAT(message_of(errc::unavailable, [&] { open(); }), HasSubstr("newer weir"));
+  EXPECT_EQ(server->call({"DBSIZE"}).integer, 1);
+}
+
+TEST_F(shared_store, keeps_nothing_of_a_hundred_dead_workers) {
+  open();
+  const std::int64_t keys = server->call({"DBSIZE"}).integer;
+  {
+    lease = 1s;
+    give_up_after = 0s;
+    std::list<weir::store> workers;
+    for (int i = 0; i < 100; ++i) workers.push_back(open());
+    server->stop();  // So that none of them can take its leave.
+  }
+  server->start();
+  EXPECT_GE(size_of("ZCARD", "workers"), 100);
+  lease = 15s;
+  EXPECT_TRUE(eventually([&] {
+    open();
+    return server->call({"DBSIZE"}).integer == keys;
+  }));
+}
+
+}  // namespace
+}  // namespace durable
