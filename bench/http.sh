@@ -1,32 +1,27 @@
 #!/usr/bin/env bash
 # Prints the benchmarks of `weir http` as Markdown tables. Usage: http.sh WEIR API_SERVER [api|nginx]...
-set -euo pipefail
-shopt -s inherit_errexit
-export LC_ALL=C
+here=$(dirname "$0")
+# shellcheck source=bench/common.sh
+source "$here/common.sh"
+# shellcheck source=tests/http/servers.sh
+source "$here/../tests/http/servers.sh"
 
 weir=$(realpath "$1")
 API_SERVER=$(realpath "$2")
-export API_SERVER
 shift 2
-# shellcheck source=/dev/null
-source "$(dirname "$0")/../tests/http/servers.sh"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-# Runs a command, with its output in the file NAME.out, and prints the microseconds that it took.
-timed() {
-  local began=${EPOCHREALTIME/./}
-  "${@:2}" >"$1.out" 2>"$1.err" || tail -n 3 "$1.err" >&2
-  echo $((${EPOCHREALTIME/./} - began))
-}
+# into FILE COMMAND...: a command that fails shows why, and its results show how badly.
+into() { "${@:2}" >"$1" 2>"$1.err" || tail -n 3 "$1.err" >&2; }
 
 # NAME RETRY_AFTER TARGET FLAG...
 api_row() {
   local name=$1 options=(--rate 20 --at-once 5 --latency 50-250 --flaky 20) elapsed
   [[ $2 == none ]] || options+=(--retry-after "$2")
   start_api "$name" "${options[@]}"
-  elapsed=$(timed "$name" "$weir" http -a ids "${@:4}" "${!name}/{}")
+  elapsed=$(microseconds into "$name.out" "$weir" http -a ids "${@:4}" "${!name}/{}")
   awk -v flags="${*:4}" -v retry_after="$2" -v target="$3" -v elapsed="$elapsed" \
     -v succeeded="$(sort -u "$name.out" | grep -cxFf ids)" '
     $5 == 429 { ++refused }
@@ -46,32 +41,29 @@ api() {
   api_row C 1 "3%, 1.3×" --retries 3 >C.row &
   api_row D none "3%, 1.3×" --retries 3 >D.row &
   wait
-  printf '\n| 1,000 ids | Retry-After | Succeeded | Refused | Time | Over the ideal | Target |\n|---|---|---|---|---|---|---|\n'
+  table "1,000 ids" Retry-After Succeeded Refused Time "Over the ideal" Target
   cat ./?.row
 }
 
+gets=20000
+
+sample() {
+  case $1 in
+    weir) microseconds into bodies "$weir" http -q -a ids -j32 "$PLAIN/{}" ;;
+    curl) microseconds into bodies curl -q --no-progress-meter --parallel --parallel-max 32 "$PLAIN/[1-$gets]" ;;
+  esac
+  sort bodies | cmp - expected >&2
+}
+
 nginx_row() {
-  local count=20000 round name elapsed
-  local -A least
   # shellcheck disable=SC2016 # The variable is nginx's.
   start_nginx 'access_log off; return 200 "$uri\n";'
-  seq $count >ids
+  seq $gets >ids
   sed 's|^|/|' ids | sort >expected
-  for ((round = 0; round < ${ROUNDS:-5}; ++round)); do
-    for name in weir curl; do
-      case $name in
-        weir) elapsed=$(timed weir "$weir" http -q -a ids -j32 "$PLAIN/{}") ;;
-        curl) elapsed=$(timed curl curl -q --no-progress-meter --parallel --parallel-max 32 "$PLAIN/[1-$count]") ;;
-      esac
-      sort "$name.out" | cmp - expected
-      if ((elapsed < ${least[$name]:-elapsed + 1})); then least[$name]=$elapsed; fi
-    done
-  done
-  printf '\n| For each request | weir | Peer | Ratio | Target |\n|---|---|---|---|---|\n'
-  awk -v ours="${least[weir]}" -v peer="${least[curl]}" -v count=$count 'BEGIN {
-    printf "| weir http -j32, 20,000 GETs from nginx | %.1f µs | curl --parallel %.1f µs | %.2f× the cost | at most 1× |\n",
-      ours / count, peer / count, ours / peer
-  }'
+  measure weir curl
+  table "For each request" weir Peer Ratio Target
+  row "weir http -j32, 20,000 GETs from nginx" "$(ratio "${least[weir]}" $gets 1) µs" \
+    "curl --parallel $(ratio "${least[curl]}" $gets 1) µs" "$(ratio "${least[weir]}" "${least[curl]}")× the cost" "at most 1×"
 }
 
 (($# > 0)) || set -- api nginx

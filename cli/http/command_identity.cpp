@@ -15,12 +15,13 @@ std::string without_login(std::string url) {
   return end == std::string::npos ? url : url.erase(start, end + 1 - start);
 }
 
-/// Empty if the argument names no file that all items share.
-std::string text_of_body_file(const std::string& argument, body_piece::source kind) {
+/// Nothing unless the argument names a file that all items share.
+std::optional<std::string> text_of_body_file(const std::string& argument, body_piece::source kind) {
+  if (!argument.starts_with('@')) return std::nullopt;
   try {
-    return argument.starts_with('@') ? read_body_file(argument.substr(1), kind) : "";
+    return read_body_file(argument.substr(1), kind);
   } catch (const item_error&) {
-    return "";
+    return std::nullopt;
   }
 }
 
@@ -28,20 +29,20 @@ std::string text_of_body_file(const std::string& argument, body_piece::source ki
 
 std::string command_identity(const http_options& options) {
   std::string identity;
-  const auto add = [&](std::string_view name, std::string_view value) {
-    if (!value.empty()) identity += fmt::format("{} {} {}\n", name, value.size(), value);
+  const auto add = [&](std::string_view name, const std::optional<std::string>& value) {
+    if (value) identity += fmt::format("{} {} {}\n", name, value->size(), *value);
   };
   add("method", method_of(options));
-  add("url", without_login(options.url.value_or("")));
+  if (options.url) add("url", without_login(*options.url));
   for (const std::string& argument : options.data) {
     add("data", argument);
     add("file", text_of_body_file(argument, body_piece::source::file_as_one_line));
   }
-  add("json", options.json.value_or(""));
+  add("json", options.json);
   add("file", text_of_body_file(options.json.value_or(""), body_piece::source::file));
   for (const std::string& argument : options.form) add("form", argument);
-  add("upload", options.upload.value_or(""));
-  add("output", options.output.value_or(""));
+  add("upload", options.upload);
+  add("output", options.output);
   return identity;
 }
 

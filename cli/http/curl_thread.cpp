@@ -7,19 +7,20 @@
 namespace cli {
 namespace {
 
-multi_handle make_multi_handle(int jobs) {
+multi_handle make_multi_handle(long connections_in_use) {
   multi_handle multi{allocated(curl_multi_init())};
   // By default the cache follows the number of transfers under way, so a paced run would shed connections.
-  // A job that is redirected uses two.
   constexpr long spare_connections = 16;
-  curl_multi_setopt(multi.get(), CURLMOPT_MAXCONNECTS, (2L * jobs) + spare_connections);
+  curl_multi_setopt(multi.get(), CURLMOPT_MAXCONNECTS, connections_in_use + spare_connections);
   return multi;
 }
 
 }  // namespace
 
 curl_thread::curl_thread(const request_settings& settings, int jobs, std::function<void(errands)> hand_back)
-    : settings_(settings), hand_back_(std::move(hand_back)), multi_(make_multi_handle(jobs)) {
+    : settings_(settings),
+      hand_back_(std::move(hand_back)),
+      multi_(make_multi_handle(settings.follows_redirects ? 2L * jobs : jobs)) {
   thread_ = std::thread{[this] { serve(); }};
 }
 

@@ -44,6 +44,15 @@ TEST_F(nginx, loses_and_repeats_nothing_when_it_retires_connections) {
   EXPECT_EQ(out, "400\n");
 }
 
+TEST_F(nginx, without_http2_gets_requests_on_many_connections_at_once) {
+  EXPECT_EQ(
+      run(R"sh(port=$(free_port); start_nginx "listen 127.0.0.1:$port ssl; location / { proxy_pass $API; }"; seq 8 >ids
+                     weir http -a ids -j8 --cacert nginx.pem "https://127.0.0.1:$port/{}?until=open" &
+                     await awk 'END { exit NR < 8 }' API.log; touch open; wait $!)sh"),
+      0)
+      << err;
+}
+
 TEST_F(nginx, compresses_what_is_printed_and_saved) {
   EXPECT_EQ(run(R"sh(set -e; start_nginx 'gzip on; gzip_types *;'; seq 100000 >www/a
                      fetch a "$PLAIN/{}" | cmp - www/a

@@ -152,6 +152,10 @@ TEST_F(unsafe_methods, are_repeated_after_a_429_or_on_request) {
   EXPECT_EQ(out, "a\nb\n");
 }
 
+TEST_F(unsafe_methods, are_sent_again_when_the_server_turns_down_expect) {
+  EXPECT_EQ(run(R"sh(truncate -s 2M large; fetch a -X POST -T large "$API/{}?status=417,200")sh"), 0) << err;
+}
+
 TEST_F(unsafe_methods, are_repeated_when_nothing_was_sent) {
   run(R"sh(fetch a -d x --retries 2 --format json "http://127.0.0.1:$(free_port)/{}")sh");
   EXPECT_THAT(out, HasSubstr(R"("attempts":3)"));

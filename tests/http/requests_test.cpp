@@ -144,7 +144,8 @@ TEST_F(requests, run_at_once_up_to_the_limit) {
 }
 
 TEST_F(requests, beyond_the_limit_on_open_files_say_so) {
-  run(R"sh(seq 200 >ids; (ulimit -n 64; weir http -a ids -j200 --timeout 1s "$API/{}?delay=100" >/dev/null))sh");
+  run(R"sh(seq 200 >ids; (ulimit -n 64; weir http -a ids -j200 "$API/{}") | wc -l)sh");
+  EXPECT_EQ(out, "200\n");
   EXPECT_THAT(err, HasSubstr("ulimit -n"));
 }
 
