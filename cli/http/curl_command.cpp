@@ -83,8 +83,9 @@ std::string curl_command(const http_options& options, const request& asked) {
   for (const form_part& part : asked.form) command.add("-F", form_argument(part));
   if (asked.upload) command.add("-T", *asked.upload);
   if (asked.output) command.add("--create-dirs -o", *asked.output);
-  if ((asked.url + asked.upload.value_or("")).find_first_of("[]{}") != std::string::npos)
+  if ((asked.url + asked.upload.value_or("")).find_first_of("[]{}") != std::string::npos) {
     command.add("--globoff");
+  }
   if (asked.url.starts_with('-')) command.add("--url");
   command.add(shell_quoted(asked.url));
   return command.text();

@@ -15,8 +15,9 @@ std::string explain_bad_certificate(std::string_view detail) {
     return fmt::format("the server's certificate is not trusted: {}; see --cacert",
                        detail.substr(lead.size()));
   }
-  if (detail.find("subject name") != std::string_view::npos)
+  if (detail.find("subject name") != std::string_view::npos) {
     return "the server's certificate is for another host";
+  }
   return "the server's certificate is not trusted; see --cacert";
 }
 

@@ -85,19 +85,18 @@ bool curl_thread::take_orders() {
 }
 
 void curl_thread::begin(std::unique_ptr<errand> next) {
+  if (vacant_.empty()) vacant_.push_back(lanes_.emplace_back(std::make_unique<lane>()).get());
+  lane& used = *vacant_.back();
   try {
-    if (vacant_.empty()) {
-      lane& added = *lanes_.emplace_back(std::make_unique<lane>());
-      added.easy = transfer::make_handle(settings_);
-      set_option(added.easy.get(), CURLOPT_PRIVATE, &added);
-      vacant_.push_back(&added);
+    if (!used.easy) {
+      used.easy = transfer::make_handle(settings_);
+      set_option(used.easy.get(), CURLOPT_PRIVATE, &used);
     }
   } catch (...) {
     next->work().note_fault(std::current_exception());
     ended_.push_back(std::move(next));
     return;
   }
-  lane& used = *vacant_.back();
   vacant_.pop_back();
   used.current = std::move(next);
   used.on_stop.emplace(used.current->stop(), stop_notice{this});
@@ -113,6 +112,7 @@ void curl_thread::send_or_finish(lane& used, bool has_request) {
     work.note_fault(std::make_exception_ptr(std::bad_alloc{}));
   }
   work.end();
+  if (work.may_have_worn_handle()) used.easy.reset();
   used.on_stop.reset();
   ended_.push_back(std::move(used.current));
   vacant_.push_back(&used);

@@ -26,8 +26,9 @@ data_template::data_template(const http_options& options, body_kind kind, templa
       pieces_.emplace_back(as_usage_error(flag, path, [&] { return read_body_file(path, file_kind_); }));
     }
   }
-  if (typed && (pieces_.empty() || !typed->empty()))
+  if (typed && (pieces_.empty() || !typed->empty())) {
     pieces_.emplace_back(body_template{*typed, kind, templates});
+  }
 }
 
 std::vector<body_piece> data_template::expand(const item& input) const {

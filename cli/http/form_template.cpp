@@ -41,8 +41,9 @@ std::optional<std::string> take_quoted_word(std::string_view& rest) {
 std::string take_word(std::string_view& rest) {
   if (auto quoted = take_quoted_word(rest)) return *quoted;
   std::size_t end = rest.find(';');
-  while (end != std::string_view::npos && leading_attribute(rest.substr(end)).empty())
+  while (end != std::string_view::npos && leading_attribute(rest.substr(end)).empty()) {
     end = rest.find(';', end + 1);
+  }
   std::string word{rest.substr(0, end)};
   rest.remove_prefix(word.size());
   return word;

@@ -135,7 +135,7 @@ std::string start_of(std::string line) {
   std::size_t end = 120;
   if (line.size() <= end) return line;
   while (end > 0 && (line[end] & 0xC0) == 0x80) --end;  // Not within a character.
-  return line.replace(end, std::string::npos, "...");
+  return line.substr(0, end) + "...";
 }
 
 }  // namespace

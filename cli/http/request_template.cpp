@@ -67,8 +67,9 @@ request request_template::expand(const item& input) {
   for (const form_template& part : form_) filled.form.push_back(part.expand(input));
   if (user_) {
     filled.login = {user_->expand(input), password_->expand(input)};
-    if (filled.login->user.find(':') != std::string::npos)
+    if (filled.login->user.find(':') != std::string::npos) {
       throw item_error("a user's name cannot have a colon");
+    }
   }
   if (upload_) {
     filled.upload = upload_->expand(input);

@@ -26,8 +26,9 @@ std::optional<std::string_view> flag_of_body(const http_options& options) {
   if (options.json) flags.emplace_back("--json");
   if (!options.form.empty()) flags.emplace_back("-F");
   if (options.upload) flags.emplace_back("-T");
-  if (flags.size() > 1)
+  if (flags.size() > 1) {
     refuse_usage(fmt::format("{} and {} each give the body; use one", flags[0], flags[1]));
+  }
   return flags.empty() ? std::nullopt : std::optional{flags[0]};
 }
 
@@ -63,12 +64,14 @@ request_settings settings_of(const http_options& options) {
   request_settings settings{.method = method_of(options),
                             .follows_redirects = options.follows_redirects,
                             .cacert = trusted_certificates(options)};
-  if (!is_http_token(settings.method))
+  if (!is_http_token(settings.method)) {
     refuse_usage("-X takes one method, such as DELETE, and no placeholder");
+  }
   const std::string method = ascii_lowercase(settings.method);
   const auto body = flag_of_body(options);
-  if (body && method == "head")
+  if (body && method == "head") {
     refuse_usage(fmt::format("-X HEAD has no body, so it cannot go with {}", *body));
+  }
 
   const bool is_unsafe = method == "post" || method == "patch";
   settings.may_repeat = !is_unsafe || options.retries_all_methods;

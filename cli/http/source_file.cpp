@@ -72,8 +72,9 @@ std::string read_body_file(const std::string& path, body_piece::source kind) {
   std::string text(static_cast<std::size_t>(file.size()), '\0');
   for (std::span<char> rest{text}; !rest.empty();) rest = rest.subspan(file.read(rest));
 
-  if (!clean_text(text))
+  if (!clean_text(text)) {
     throw item_error(fmt::format("the file to send {}, or send it with -T", is_not_text));
+  }
   if (kind == body_piece::source::file_as_one_line) {
     std::erase_if(text, [](char c) { return c == '\r' || c == '\n'; });
   }

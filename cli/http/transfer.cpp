@@ -17,6 +17,7 @@ namespace cli {
 namespace {
 
 constexpr int most_redirects = 20;
+constexpr int most_retired_connections = 2;
 constexpr std::size_t most_header_kibibytes = 256;
 constexpr long seconds_to_connect = 30;
 
@@ -49,6 +50,7 @@ struct transfer::callbacks {
                             int /*local_port*/) {
     transfer& current = *static_cast<transfer*>(self);
     const bool is_resend = std::exchange(current.has_been_sent_, true) && current.status() != 417;
+    current.was_resent_ = current.was_resent_ || is_resend;
     current.reply_.may_have_arrived = true;
     const bool is_safe = !is_resend || current.settings_.may_repeat || current.reply_.was_accepted;
     return is_safe ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
@@ -158,9 +160,19 @@ bool transfer::is_redirected() const noexcept {
 bool transfer::go_on(CURLcode ended) noexcept {
   return !fault_ && callbacks::guarded(this, false, [&](transfer& /*self*/) {
     if (ended == CURLE_OK && is_redirected()) return follow_redirect();
+    if (has_met_retired_connection(ended) && ++retired_connections_ <= most_retired_connections) {
+      aim_at(info_of<const char*>(easy_, CURLINFO_EFFECTIVE_URL));
+      return true;
+    }
     conclude(ended);
     return false;
   });
+}
+
+// libcurl resends what an HTTP/2 server refuses as it retires a connection, but now and then puts one more
+// request on that connection, and fails it.
+bool transfer::has_met_retired_connection(CURLcode ended) const noexcept {
+  return ended == CURLE_HTTP2 && settings_.may_repeat && header_bytes_ == 0;
 }
 
 bool transfer::follow_redirect() {

@@ -32,6 +32,8 @@ class transfer {
 
   /// Gives up the handle, and any unfinished file.
   void end() noexcept;
+  /// libcurl 7.88 allows five resends in a handle's whole life, and then fails the request.
+  [[nodiscard]] bool may_have_worn_handle() const noexcept { return was_resent_ || !reply_.error.empty(); }
   void note_stopped() { reply_.error = "stopped"; }
   void note_fault(std::exception_ptr fault) noexcept { fault_ = std::move(fault); }
 
@@ -42,6 +44,7 @@ class transfer {
   struct callbacks;
 
   void aim_at(const std::string& url);
+  [[nodiscard]] bool has_met_retired_connection(CURLcode ended) const noexcept;
   [[nodiscard]] bool follow_redirect();
   void conclude(CURLcode ended);
   void receive(std::string_view bytes);
@@ -60,6 +63,8 @@ class transfer {
   std::optional<download> download_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
   int redirects_ = 0;
+  int retired_connections_ = 0;
+  bool was_resent_ = false;
 
   // Since the last redirect.
   std::size_t header_bytes_ = 0;

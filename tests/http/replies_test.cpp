@@ -153,7 +153,7 @@ TEST_F(unsafe_methods, are_repeated_after_a_429_or_on_request) {
 }
 
 TEST_F(unsafe_methods, are_sent_again_when_the_server_turns_down_expect) {
-  EXPECT_EQ(run(R"sh(truncate -s 2M large; fetch a -X POST -T large "$API/{}?status=417,200")sh"), 0) << err;
+  EXPECT_EQ(run(R"sh(truncate -s 2M large; fetch a -X POST -T large "$API/{}?no_expect")sh"), 0) << err;
 }
 
 TEST_F(unsafe_methods, are_repeated_when_nothing_was_sent) {
@@ -177,8 +177,8 @@ TEST_F(unsafe_methods, share_a_connection_and_are_not_resent_when_it_dies) {
 }
 
 TEST_F(unsafe_methods, differ_from_a_get_which_is_resent_when_its_connection_dies) {
-  EXPECT_EQ(run(R"sh(seq 2 | weir http -j1 "$API/{}?only=/2&status=drop,200")sh"), 0) << err;
-  EXPECT_EQ(out, "1\n2\n");
+  EXPECT_EQ(run(R"sh({ echo "$API/0"; seq -f "$API/%g?status=drop,200" 9; } | weir http -j1 | xargs)sh"), 0);
+  EXPECT_EQ(out, "0 1 2 3 4 5 6 7 8 9\n") << err;
 }
 
 TEST_F(unsafe_methods, are_not_repeated_when_the_page_of_their_result_is_throttled) {

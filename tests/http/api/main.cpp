@@ -26,6 +26,7 @@
 //   echo              The body is the request as it arrived
 //   delay=MS          Waits before answering
 //   until=FILE        Waits until the file exists
+//   no_expect         Answers `Expect: 100-continue` with 417
 //   only=PATH         The rest of the query is for this path alone
 
 #include <netinet/in.h>
