@@ -6,10 +6,12 @@
 #include <random>
 #include <ranges>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <weir/weir.hpp>
 
+#include "sample.hpp"
 #include "workload.hpp"
 
 #include <asio/thread_pool.hpp>
@@ -43,7 +45,7 @@ std::vector<weir::job<int>> add_all(weir::task_queue& queue, task work, int coun
   return jobs;
 }
 
-double add(task work, int count = million, const features& used = {}) {
+double add(task work, const features& used, int count) {
   return on_one_thread(count, [&]() -> asio::awaitable<void> {
     weir::task_queue queue{co_await asio::this_coro::executor, used.queue};
     auto results = co_await weir::all_settled(add_all(queue, work, count, used));
@@ -51,7 +53,7 @@ double add(task work, int count = million, const features& used = {}) {
   });
 }
 
-double map(task work, int count = million, int at_once = limit) {
+double map(task work, int at_once, int count) {
   return on_one_thread(count, [&]() -> asio::awaitable<void> {
     auto results = co_await weir::map_with_limit(std::views::iota(0, count), work, at_once);
     check(results, count, value_of);
@@ -74,41 +76,29 @@ double add_and_cancel(int count) {
   });
 }
 
-double bytes_per_waiting_task() {
-  asio::io_context io;
-  weir::task_queue queue{io, limit};
-  const double before = peak_bytes();
-  const auto jobs = add_all(queue, suspends_once, million, {});
-  return (peak_bytes() - before) / static_cast<double>(queue.pending());
-}
-
-double plain_on_own_threads() {
-  return nanoseconds_each(million, [] {
-    weir::task_queue queue{2};
-    std::vector<weir::job<int>> jobs;
-    jobs.reserve(million);
-    for (int id = 0; id < million; ++id) jobs.push_back(queue.add([id] { return id; }));
-    check(jobs, million, [](weir::job<int>& each) { return each.get(); });
+double plain_on_own_threads(int adders, int count) {
+  return nanoseconds_each(count, [&] {
+    weir::task_queue queue{plain_threads};
+    add_and_get(adders, count, [&](auto work) { return queue.add(work); });
   });
 }
 
-double suspend_on_threads(weir::task_queue& queue) {
-  constexpr int count = million / 10;
+double suspend_on_threads(weir::task_queue& queue, int count) {
   return nanoseconds_each(count, [&] {
     auto results = queue.map(std::views::iota(0, count), suspends_once, weir::blocking);
     check(results, count, value_of);
   });
 }
 
-double suspend_on_own_threads() {
+double suspend_on_own_threads(int count) {
   weir::task_queue queue{limit};
-  return suspend_on_threads(queue);
+  return suspend_on_threads(queue, count);
 }
 
-double suspend_on_pool() {
+double suspend_on_pool(int count) {
   asio::thread_pool pool{2};
   weir::task_queue queue{pool, limit};
-  return suspend_on_threads(queue);
+  return suspend_on_threads(queue, count);
 }
 
 asio::awaitable<int> sleep_in_weir(int id) {
@@ -127,34 +117,61 @@ weir::task_options one_of_1000_keys(int id) {
   return {.key = keys[static_cast<std::size_t>(id) % keys.size()]};
 }
 
+// Never reached, so the cost is that of keeping the log.
+std::vector<weir::rate> generous_rates() { return {{100'000, 1ms}, {100'000'000, 1h}}; }
+
+asio::awaitable<weir::result<int>> fail_if(bool fails, int id) {
+  if (fails) co_return weir::fail("try again");
+  co_return id;
+}
+
+// One task in 100 fails once.
+double add_with_everything(int count) {
+  const weir::queue_options everything{.limit = limit,
+                                       .rates = generous_rates(),
+                                       .per_key_limit = 2,
+                                       .per_key_rates = {{1000, 1ms}},
+                                       .timeout = 1min,
+                                       .retry = {.retries = 3, .delay = 1ms}};
+  return on_one_thread(count, [&]() -> asio::awaitable<void> {
+    weir::task_queue queue{co_await asio::this_coro::executor, everything};
+    std::vector<weir::job<int>> jobs;
+    jobs.reserve(static_cast<std::size_t>(count));
+    for (int id = 0; id < count; ++id) {
+      auto work = [id, fails = id % 100 == 99]() mutable { return fail_if(std::exchange(fails, false), id); };
+      jobs.push_back(queue.add(work, one_of_1000_keys(id)));
+    }
+    auto results = co_await weir::all_settled(std::move(jobs));
+    check(results, count, value_of);
+    if (std::cmp_not_equal(queue.stats().retries, count / 100))
+      throw std::runtime_error("retries are missing");
+  });
+}
+
 }  // namespace
 
 contenders weir_contenders() {
-  contenders all{
-      {"add/never", [] { return add(never_suspends); }},
-      {"add/once", [] { return add(suspends_once); }},
-      {"add/memory", bytes_per_waiting_task},
-      {"add/plain", plain_on_own_threads},
-      {"cancels/small", [] { return add_and_cancel(million / 10); }},
-      {"cancels/large", [] { return add_and_cancel(million); }},
-      {"own/once", suspend_on_own_threads},
-      {"thread_pool/once", suspend_on_pool},
-      {"map/never", [] { return map(never_suspends); }},
-      {"map/once", [] { return map(suspends_once); }},
-      {"map/sleep", [] { return map(sleep_in_weir, sleeps, sleepers); }},
+  const features priorities{.for_task = one_of_100_priorities};
+  const features keys{.queue = {.limit = limit, .per_key_limit = 2}, .for_task = one_of_1000_keys};
+  const features rates{.queue = {.limit = limit, .rates = generous_rates()}};
+  const features timeouts{.queue = {.limit = limit, .timeout = 1min}};
+  return {
+      {"add/never", std::bind_front(add, never_suspends, features{})},
+      {"add/once", std::bind_front(add, suspends_once, features{})},
+      {"add/priorities", std::bind_front(add, never_suspends, priorities)},
+      {"add/keys", std::bind_front(add, never_suspends, keys)},
+      {"add/rates", std::bind_front(add, never_suspends, rates)},
+      {"add/timeouts", std::bind_front(add, never_suspends, timeouts)},
+      {"add/everything", add_with_everything},
+      {"add/cancels", add_and_cancel},
+      {"add/plain", std::bind_front(plain_on_own_threads, 1)},
+      {"add/crowd", std::bind_front(plain_on_own_threads, crowd)},
+      {"map/never", std::bind_front(map, never_suspends, limit)},
+      {"map/once", std::bind_front(map, suspends_once, limit)},
+      {"map/sleep", std::bind_front(map, sleep_in_weir, sleepers)},
+      {"map/own_threads", suspend_on_own_threads},
+      {"map/thread_pool", suspend_on_pool},
   };
-  const std::map<std::string, features> growing{
-      {"fifo", {}},
-      {"priorities", {.for_task = one_of_100_priorities}},
-      {"keys", {.queue = {.limit = limit, .per_key_limit = 2}, .for_task = one_of_1000_keys}},
-      // Never reached, so the cost is that of keeping the log.
-      {"rates", {.queue = {.limit = limit, .rates = {{100'000, 1ms}, {10 * million, 1h}}}}},
-  };
-  for (const auto& [name, used] : growing) {
-    all[name + "/small"] = [with = used] { return add(never_suspends, million / 10, with); };
-    all[name + "/large"] = [with = used] { return add(never_suspends, million, with); };
-  }
-  return all;
 }
 
 }  // namespace bench

@@ -1,8 +1,9 @@
-// What a programmer writes without weir.
+// What a programmer writes with Asio alone.
 
 #include <future>
 #include <vector>
 
+#include "sample.hpp"
 #include "workload.hpp"
 
 #include <asio/experimental/channel.hpp>
@@ -21,14 +22,14 @@ asio::awaitable<void> guarded(semaphore& slots, task work, int id, int& result) 
   slots.try_receive([](std::error_code /*unused*/, bool /*unused*/) {});
 }
 
-double channel(task work) {
-  return nanoseconds_each(million, [&] {
+double channel(task work, int count) {
+  return nanoseconds_each(count, [&] {
     asio::io_context io;
     semaphore slots{io, limit};
-    std::vector<int> results(million, -1);
+    std::vector<int> results(static_cast<std::size_t>(count), -1);
     for (int id = 0; int& result : results) asio::co_spawn(io, guarded(slots, work, id++, result), rethrow);
     io.run();
-    check(results, million);
+    check(results, count);
   });
 }
 
@@ -39,7 +40,7 @@ asio::awaitable<void> pull(task work, std::size_t& next, std::vector<int>& resul
   }
 }
 
-double workers(task work, int count, int at_once) {
+double workers(task work, int at_once, int count) {
   return nanoseconds_each(count, [&] {
     asio::io_context io;
     std::vector<int> results(static_cast<std::size_t>(count), -1);
@@ -50,10 +51,10 @@ double workers(task work, int count, int at_once) {
   });
 }
 
-double bare_post(bool twice) {
-  return nanoseconds_each(million, [&] {
+double bare_post(bool twice, int count) {
+  return nanoseconds_each(count, [&] {
     asio::io_context io;
-    std::vector<int> results(million, -1);
+    std::vector<int> results(static_cast<std::size_t>(count), -1);
     for (int next = 0; int& result : results) {
       const auto store = [&result, id = next++] { result = id; };
       if (twice) {
@@ -63,19 +64,14 @@ double bare_post(bool twice) {
       }
     }
     io.run();
-    check(results, million);
+    check(results, count);
   });
 }
 
-double pool_with_futures() {
-  return nanoseconds_each(million, [] {
-    asio::thread_pool pool{2};
-    std::vector<std::future<int>> results;
-    results.reserve(million);
-    for (int id = 0; id < million; ++id) {
-      results.push_back(asio::post(pool, asio::use_future([id] { return id; })));
-    }
-    check(results, million, [](std::future<int>& each) { return each.get(); });
+double pool_with_futures(int adders, int count) {
+  return nanoseconds_each(count, [&] {
+    asio::thread_pool pool{plain_threads};
+    add_and_get(adders, count, [&](auto work) { return asio::post(pool, asio::use_future(work)); });
   });
 }
 
@@ -87,22 +83,17 @@ asio::awaitable<int> sleep_on_timer(int id) {
 
 }  // namespace
 
-contenders peers() {
+contenders asio_peers() {
   return {
-      {"channel/never", [] { return channel(never_suspends); }},
-      {"channel/once", [] { return channel(suspends_once); }},
-      {"channel/memory",
-       [] {
-         const double before = peak_bytes();
-         channel(suspends_once);
-         return (peak_bytes() - before) / million;
-       }},
-      {"workers/never", [] { return workers(never_suspends, million, limit); }},
-      {"workers/once", [] { return workers(suspends_once, million, limit); }},
-      {"workers/sleep", [] { return workers(sleep_on_timer, sleeps, sleepers); }},
-      {"post/never", [] { return bare_post(false); }},
-      {"post/once", [] { return bare_post(true); }},
-      {"use_future/plain", pool_with_futures},
+      {"channel/never", std::bind_front(channel, never_suspends)},
+      {"channel/once", std::bind_front(channel, suspends_once)},
+      {"workers/never", std::bind_front(workers, never_suspends, limit)},
+      {"workers/once", std::bind_front(workers, suspends_once, limit)},
+      {"workers/sleep", std::bind_front(workers, sleep_on_timer, sleepers)},
+      {"post/never", std::bind_front(bare_post, false)},
+      {"post/once", std::bind_front(bare_post, true)},
+      {"use_future/plain", std::bind_front(pool_with_futures, 1)},
+      {"use_future/crowd", std::bind_front(pool_with_futures, crowd)},
   };
 }
 
