@@ -1,3 +1,14 @@
+if(TARGET weir::boost)
+  add_executable(beast_pages beast_pages.cpp)
+  target_link_libraries(beast_pages PRIVATE weir::boost)
+  add_test(NAME example.beast_pages
+           COMMAND ${PROJECT_SOURCE_DIR}/tests/http/beast_pages.sh $<TARGET_FILE:beast_pages> $<TARGET_FILE:weir_test_api>)
+endif()
+
+if(NOT TARGET weir::weir)
+  return()
+endif()
+
 foreach(example IN ITEMS mixed_tasks user_lookups uploads rerun_failures)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE weir::weir)

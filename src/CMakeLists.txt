@@ -1,13 +1,3 @@
-find_package(Threads REQUIRED)
-if(WEIR_WITH_BOOST)
-  find_package(Boost 1.81 QUIET CONFIG GLOBAL)
-endif()
-if(Boost_FOUND AND NOT WEIR_BUILD_COMMAND AND NOT BUILD_TESTING)
-  find_package(Asio 1.22.1 GLOBAL)
-else()
-  find_package(Asio 1.22.1 REQUIRED GLOBAL)
-endif()
-
 function(weir_add_library name)
   add_library(weir_${name} STATIC ${ARGN})
   add_library(weir::${name} ALIAS weir_${name})
@@ -17,7 +7,7 @@ function(weir_add_library name)
   target_compile_features(weir_${name} PUBLIC cxx_std_20)
   target_compile_options(weir_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(weir_${name}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 

@@ -7,7 +7,6 @@ weir_add_test(command LABEL command LIBRARIES weir_cli_records weir_redis_server
   run_test.cpp
   share_test.cpp
   state_test.cpp)
-set_target_properties(weir_command_test PROPERTIES UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(weir_command_test PRIVATE
   WEIR_FOLDER="$<TARGET_FILE_DIR:weir_command>" WEIR_TEST_API="$<TARGET_FILE:weir_test_api>")
 add_dependencies(weir_command_test weir_command weir_test_api)

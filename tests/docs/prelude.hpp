@@ -9,8 +9,6 @@
 
 #include "support/simulated.hpp"
 
-#include <asio/experimental/awaitable_operators.hpp>
-
 struct user {
   int id;
   std::string name;

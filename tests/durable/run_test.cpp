@@ -1,7 +1,5 @@
 #include "durable/stores.hpp"
 
-#include <asio/experimental/awaitable_operators.hpp>
-
 namespace durable {
 namespace {
 

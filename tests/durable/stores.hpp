@@ -25,8 +25,8 @@
 #include <gtest/gtest.h>
 #include <weir/redis.hpp>
 #include <weir/sqlite.hpp>
-#include <weir/weir.hpp>
 
+#include "support/asio.hpp"
 #include "support/redis_server.hpp"
 
 namespace weir {

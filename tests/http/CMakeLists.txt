@@ -1,6 +1,3 @@
-add_executable(weir_test_api api/main.cpp)
-target_link_libraries(weir_test_api PRIVATE Threads::Threads)
-
 weir_add_test(http LABEL command LIBRARIES weir_cli_http SOURCES
   downloads_test.cpp
   identity_test.cpp
@@ -8,7 +5,6 @@ weir_add_test(http LABEL command LIBRARIES weir_cli_http SOURCES
   replies_test.cpp
   requests_test.cpp
   retry_after_test.cpp)
-set_target_properties(weir_http_test PROPERTIES UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(weir_http_test PRIVATE
   WEIR_FOLDER="$<TARGET_FILE_DIR:weir_command>"
   API_SERVER="$<TARGET_FILE:weir_test_api>"

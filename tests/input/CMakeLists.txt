@@ -6,4 +6,3 @@ weir_add_test(input LABEL library LIBRARIES weir_cli_input rapidcheck Threads::T
   templates_test.cpp
   url_test.cpp
   PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300 max_size=40")
-set_target_properties(weir_input_test PROPERTIES UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)

@@ -7,10 +7,6 @@
 
 #include "support/simulated.hpp"
 
-#include <asio/bind_executor.hpp>
-#include <asio/steady_timer.hpp>
-#include <asio/strand.hpp>
-
 namespace {
 
 asio::awaitable<void> for_ever() { return weir::sleep(1h); }

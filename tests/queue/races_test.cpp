@@ -8,9 +8,6 @@
 
 #include "support/simulated.hpp"
 
-#include <asio/experimental/awaitable_operators.hpp>
-#include <asio/thread_pool.hpp>
-
 namespace {
 
 using namespace asio::experimental::awaitable_operators;

@@ -1,7 +1,5 @@
 #include "support/simulated.hpp"
 
-#include <asio/bind_executor.hpp>
-
 namespace {
 
 using rates = simulated;

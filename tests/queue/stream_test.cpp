@@ -2,8 +2,6 @@
 
 #include "support/simulated.hpp"
 
-#include <asio/experimental/awaitable_operators.hpp>
-
 namespace {
 
 using namespace asio::experimental::awaitable_operators;

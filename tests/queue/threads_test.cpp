@@ -11,11 +11,6 @@
 
 #include "support/simulated.hpp"
 
-#include <asio/bind_executor.hpp>
-#include <asio/experimental/awaitable_operators.hpp>
-#include <asio/strand.hpp>
-#include <asio/thread_pool.hpp>
-
 namespace {
 
 using namespace asio::experimental::awaitable_operators;

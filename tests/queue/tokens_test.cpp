@@ -6,11 +6,6 @@
 
 #include "support/simulated.hpp"
 
-#include <asio/bind_executor.hpp>
-#include <asio/io_context_strand.hpp>
-#include <asio/strand.hpp>
-#include <asio/thread_pool.hpp>
-
 namespace {
 
 using tokens = simulated;

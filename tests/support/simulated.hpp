@@ -13,7 +13,8 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <weir/weir.hpp>
+
+#include "support/asio.hpp"
 
 using namespace std::chrono_literals;
 using testing::ElementsAre;

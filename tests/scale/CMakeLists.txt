@@ -1,0 +1,20 @@
+weir_add_test(memory LABEL scale LIBRARIES weir_tested SOURCES memory_test.cpp)
+
+weir_add_test(stack LABEL scale SOURCES stack_test.cpp)
+if(NOT "${CMAKE_CXX_FLAGS}" MATCHES "-O[^0]" AND CMAKE_BUILD_TYPE MATCHES "^(None|Debug)$")
+  target_link_libraries(weir_stack_test PRIVATE weir_tested)
+  return()
+endif()
+
+# It needs a library that is not optimised.
+foreach(library IN ITEMS weir_core weir_${tested})
+  get_target_property(sources ${library} SOURCES)
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
+  add_library(${library}_unoptimised OBJECT ${sources})
+  set_target_properties(${library}_unoptimised PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(${library}_unoptimised PUBLIC $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${library}_unoptimised PUBLIC $<TARGET_PROPERTY:${library},COMPILE_DEFINITIONS>)
+  target_compile_options(${library}_unoptimised PUBLIC -O0)
+  target_link_libraries(${library}_unoptimised PUBLIC $<IF:$<STREQUAL:${tested},weir>,Asio::Asio,Boost::headers> Threads::Threads)
+  target_link_libraries(weir_stack_test PRIVATE ${library}_unoptimised)
+endforeach()
