@@ -21,12 +21,14 @@ weir_add_library(core
   scheduler/deadlock.cpp
   scheduler/gate.cpp
   scheduler/key_table.cpp
+  scheduler/ledger.cpp
   scheduler/pacer.cpp
   scheduler/pacer_belief.cpp
   scheduler/pacer_history.cpp
   scheduler/pacer_meters.cpp
   scheduler/pacer_theory.cpp
-  scheduler/scheduler.cpp)
+  scheduler/scheduler.cpp
+  scheduler/shared_grants.cpp)
 
 include(durable/durable.cmake)
 
@@ -45,6 +47,7 @@ function(weir_add_queue name asio prefix)
     queue/lane.cpp
     queue/operation.cpp
     queue/section.cpp
+    queue/sharing.cpp
     queue/sleep.cpp
     queue/stream.cpp
     queue/task_queue.cpp

@@ -9,12 +9,11 @@
 #include <weir/detail/list.hpp>
 #include <weir/detail/operation.hpp>
 
+#include "queue/crew.hpp"
 #include "queue/lane.hpp"
 #include "queue/timeline.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
-
-class crew;
 
 /// What weir keeps for one Asio execution context. It outlives that context for as long as a job or a queue
 /// does, and makes its destruction safe: queues on it are shut down, and handlers parked in weir's lists
@@ -55,6 +54,11 @@ class context {
   void shut_down();
 
   [[nodiscard]] int pins_of_this_thread() const noexcept;
+
+  /// Comes before posting work or setting a timer, since a queue's own threads are made on demand.
+  void ensure_a_thread() const noexcept {
+    if (own_threads != nullptr) own_threads->ensure_a_thread();
+  }
 
   /// Called by each thread that runs our work, so that we learn whether there are several.
   void note_thread() noexcept;

@@ -7,14 +7,11 @@
 #include <string>
 #include <utility>
 
-#include "queue/crew.hpp"
 #include "queue/section.hpp"
 #include "validate.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 namespace {
-
-constexpr ticks real_clock_slack = std::chrono::milliseconds{1};
 
 void print_unobserved(const failure& unread) {
   std::string line = "weir: unobserved failure: " + unread.message();
@@ -31,6 +28,8 @@ std::shared_ptr<engine> engine::make(const asio::any_io_executor& executor, queu
   if (!made->context_->enrol(made)) {
     made->shut_down();
     made->release_executor();
+  } else if (made->sharing_) {
+    made->sharing_->join();
   }
   return made;
 }
@@ -39,10 +38,12 @@ engine::engine(asio::any_io_executor executor, queue_options options)
     : options_(std::move(options)),
       context_(context::of(executor)),
       scheduler_(options_),
+      standing_follow_ups_(options_.shared ? 1 : 0),
       executor_(std::move(executor)),
       alarm_(std::in_place, context_->clock, executor_),
       // Simulated runs repeat exactly, and real ones differ from process to process.
-      jitter_(context_->clock.is_simulated() ? 1 : static_cast<std::uint32_t>(real_now().count())) {}
+      jitter_(context_->clock.is_simulated() ? 1 : static_cast<std::uint32_t>(real_now().count())),
+      sharing_(options_.shared ? std::make_unique<sharing>(*this) : nullptr) {}
 
 engine::~engine() {
   release_executor();
@@ -52,7 +53,7 @@ engine::~engine() {
 asio::any_io_executor engine::executor() {
   const std::scoped_lock lock{mutex_};
   if (is_dead_) return nullptr;
-  if (crew* threads = context_->own_threads) threads->ensure_a_thread();
+  context_->ensure_a_thread();
   return executor_;
 }
 
@@ -95,7 +96,7 @@ void engine::submit(task& added, const task_options& options, if_full policy) {
   if (owning_tasks_.fetch_add(1, std::memory_order_relaxed) == 0) kept_for_tasks_ = shared_from_this();
   added.references.store(2, std::memory_order_relaxed);  // The caller's was the only one.
   ++unfinished_;
-  if (added.is_permit) ++permits_;
+  if (added.is_permit) ++standing_follow_ups_;
 
   if (added.failed) return end(added, added.failed);
   if (const char* fault = fault_in(options)) return end(added, cause_of(errc::invalid_task, fault));
@@ -177,9 +178,19 @@ void engine::clear() {
 void engine::cancel_all() {
   while (task* granted = next_granted()) end(*granted, cause_of(errc::cancelled));
   clear();
+  stop_running(stop_reason::cancelled);
+}
+
+void engine::stop_running(stop_reason reason) {
   for (runner* busy = runners_.front(); busy != nullptr; busy = runners_.next(*busy)) {
-    if (busy->current != nullptr) request_stop(*busy, stop_reason::cancelled);
+    if (busy->current != nullptr) request_stop(*busy, reason);
   }
+}
+
+void engine::leave_shared_limit_when_idle() {
+  if (!sharing_) return;
+  const section locked{*this};
+  sharing_->leave_when_idle();
 }
 
 void engine::set_limit(std::int64_t limit) {
@@ -232,7 +243,7 @@ void engine::end(task& uncalled, cause_ptr reason) {
 void engine::settle(task& ended) noexcept {
   const bool is_counted = ended.owner != nullptr;  // A feed may reuse its item as soon as it hears.
   count_outcome(ended.failed ? std::optional{ended.failed->code} : std::nullopt);
-  if (ended.is_permit) --permits_;
+  if (ended.is_permit) --standing_follow_ups_;
   ended.settled.store(true, std::memory_order_release);
   if (ended.watched_by != nullptr) ended.watched_by->on_settled(ended);
   if (is_counted && ended.references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
@@ -244,7 +255,7 @@ void engine::settle(task& ended) noexcept {
 
 void engine::request_stop(runner& busy, stop_reason reason) {
   const stop_reason earlier = busy.stopped_by.load(std::memory_order_relaxed);
-  if (earlier >= reason) return;
+  if (earlier == reason || (earlier != stop_reason::none && reason != stop_reason::cancelled)) return;
   busy.stopped_by.store(reason, std::memory_order_release);
   const bool can_signal = busy.kind != nullptr && !is_dead_;
   stops_.push_back({busy.stop_source, can_signal ? static_cast<worker&>(busy).shared_from_this() : nullptr,
@@ -255,7 +266,7 @@ void engine::request_stop(runner& busy, stop_reason reason) {
 void engine::update_alarm() {
   const instant due = is_dead_ ? never : scheduler_.next_wake();
   if (due < alarm_due_) {
-    if (crew* threads = context_->own_threads) threads->ensure_a_thread();
+    context_->ensure_a_thread();
     alarm_due_ = due;
     alarm_->set(due, [weak = weak_from_this()] {
       const std::shared_ptr<engine> self = weak.lock();

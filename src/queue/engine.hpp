@@ -31,6 +31,7 @@
 #include "queue/brief_mutex.hpp"
 #include "queue/context.hpp"
 #include "queue/runner.hpp"
+#include "queue/sharing.hpp"
 #include "scheduler/attempt_policy.hpp"
 #include "scheduler/scheduler.hpp"
 
@@ -65,6 +66,8 @@ class engine : public std::enable_shared_from_this<engine> {
   /// The execution context is being destroyed: settles all that has not been called.
   void shut_down();
   void release_executor() noexcept;
+  /// The `task_queue` is gone, though its jobs may keep the engine for long.
+  void leave_shared_limit_when_idle();
 
   // --- Inside a section: tasks
 
@@ -120,6 +123,7 @@ class engine : public std::enable_shared_from_this<engine> {
 
  private:
   friend section;
+  friend sharing;
 
   struct stop_request {
     std::stop_source source;
@@ -127,17 +131,25 @@ class engine : public std::enable_shared_from_this<engine> {
     std::uint64_t attempt;
   };
 
+  struct pump_step {
+    enum class action : std::uint8_t { call, start_worker, linger, leave };
+
+    action next;
+    driver kind = nullptr;  // Of the worker to start.
+  };
+
   // engine.cpp
   [[gnu::noinline]] void read_clock();
   [[gnu::noinline]] void end(task& uncalled, cause_ptr reason);
   void settle(task& ended) noexcept;
   void request_stop(runner& busy, stop_reason reason);
+  void stop_running(stop_reason reason);
   [[gnu::noinline]] void update_alarm();
 
   // engine_waits.cpp
   void reconcile() {
     scheduler_.grant();
-    if (scheduler_.has_reports() || permits_ != 0 || !nested_.empty()) follow_up();
+    if (scheduler_.has_reports() || standing_follow_ups_ != 0 || !nested_.empty()) follow_up();
     if (unfinished_ == 0) wake_idle_waiters();
   }
   [[gnu::noinline]] void follow_up();
@@ -147,6 +159,7 @@ class engine : public std::enable_shared_from_this<engine> {
 
   // engine_runners.cpp
   [[gnu::flatten]] void pump() noexcept;
+  pump_step advance_pump(runner& self, const verdict& judged, bool is_the_posted_one);
   [[gnu::noinline]] bool start_worker(driver kind);
   verdict call_plain(runner& self) noexcept;
   verdict judge(runner& self) noexcept;
@@ -177,7 +190,8 @@ class engine : public std::enable_shared_from_this<engine> {
   std::shared_ptr<engine> kept_for_tasks_;
   /// Tasks that have not settled, and chores and clean-ups under way. The queue is idle at zero.
   std::int64_t unfinished_ = 0;
-  std::int64_t permits_ = 0;
+  /// One for each permit and one for a shared limit, so that a queue with neither tests for both at once.
+  std::int64_t standing_follow_ups_;
   bool is_pump_posted_ = false;
   bool can_pause_ = true;
   bool is_closed_ = false;
@@ -205,6 +219,7 @@ class engine : public std::enable_shared_from_this<engine> {
   std::optional<alarm> alarm_;
   instant alarm_due_ = never;
   std::minstd_rand jitter_;
+  const std::unique_ptr<sharing> sharing_;  // Null without a shared limit.
 };
 
 }  // namespace weir::detail::inline WEIR_ABI

@@ -33,32 +33,36 @@ void engine::pump() noexcept {
 
   verdict judged;
   for (bool is_the_posted_one = true;;) {
-    driver wanted = nullptr;
-    {
-      section locked{*this};
-      if (std::exchange(is_the_posted_one, false)) is_pump_posted_ = false;
-      const bool has_worked = self.current != nullptr;
-      conclude(self, judged);
-      if (take(self, locked) == nullptr) {
-        if (this_threads_slice.is_spent()) return;
-        if (const task* first = next_granted()) {
-          wanted = first->coroutine_driver();
-          locked.hold_back_pump();
-        } else {
-          if (!has_worked || is_pump_posted_ || context_->own_threads == nullptr) return;
-          is_the_posted_one = is_pump_posted_ = true;
-        }
-      }
-    }
-
-    if (self.current != nullptr) {
-      judged = call_plain(self);
-    } else if (wanted == nullptr) {
-      linger();
-    } else if (!start_worker(wanted)) {
-      return;  // The worker will see to the rest when it starts.
+    const pump_step step = advance_pump(self, judged, std::exchange(is_the_posted_one, false));
+    switch (step.next) {
+      case pump_step::action::call: judged = call_plain(self); break;
+      case pump_step::action::start_worker:
+        if (!start_worker(step.kind)) return;  // The worker will see to the rest when it starts.
+        break;
+      case pump_step::action::linger:
+        linger();
+        is_the_posted_one = true;
+        break;
+      case pump_step::action::leave: return;
     }
   }
+}
+
+// Ends the pump's attempt, if it has one, and decides what it does next.
+engine::pump_step engine::advance_pump(runner& self, const verdict& judged, bool is_the_posted_one) {
+  section locked{*this};
+  if (is_the_posted_one) is_pump_posted_ = false;
+  const bool has_worked = self.current != nullptr;
+  conclude(self, judged);
+  if (take(self, locked) != nullptr) return {pump_step::action::call};
+  if (this_threads_slice.is_spent()) return {pump_step::action::leave};
+  if (const task* first = next_granted()) {
+    locked.hold_back_pump();
+    return {pump_step::action::start_worker, first->coroutine_driver()};
+  }
+  if (!has_worked || is_pump_posted_ || context_->own_threads == nullptr) return {pump_step::action::leave};
+  is_pump_posted_ = true;  // While it lingers, it stands for a posted one.
+  return {pump_step::action::linger};
 }
 
 verdict engine::call_plain(runner& self) noexcept {
@@ -119,11 +123,7 @@ verdict engine::judge(runner& self) noexcept {
 
 verdict engine::judge_failed(runner& self) noexcept {
   task& ended = *self.current;
-  std::optional<errc> stopped;
-  if (const stop_reason reason = self.stopped_by.load(std::memory_order_acquire);
-      reason != stop_reason::none) {
-    stopped = reason == stop_reason::cancelled ? errc::cancelled : errc::timed_out;
-  }
+  const stop_reason stopped = self.stopped_by.load(std::memory_order_acquire);
   const verdict judged = judge_failure(options_, ended, stopped, ended.failed);
   if (judged.next == verdict::action::settle) {
     ended.wrap_up();
@@ -157,10 +157,8 @@ void engine::note_throttle(const task& refused, const verdict& judged) {
 
 void engine::try_again(task& failed, const verdict& judged, stop_reason stopped) {
   if (is_dead_ || stopped == stop_reason::cancelled) return end(failed, cause_of(errc::cancelled));
-  if (judged.next == verdict::action::send_back) {
-    ++failed.throttles;
-    return scheduler_.send_back(failed);
-  }
+  if (judged.next == verdict::action::send_back) ++failed.throttles;
+  if (judged.next != verdict::action::retry) return scheduler_.send_back(failed);
   ++totals_.retries;
   read_clock();
   const double chance = std::uniform_real_distribution<double>{}(jitter_);

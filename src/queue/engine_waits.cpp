@@ -70,6 +70,8 @@ void engine::follow_up() {
   }
   scheduler_.admitted().clear();
 
+  if (sharing_) sharing_->follow_up();
+
   // A permit needs no runner.
   for (task* first = next_granted(); first != nullptr && first->is_permit; first = next_granted()) {
     scheduler::begin(*first);

@@ -11,11 +11,9 @@
 
 #include "queue/executors.hpp"
 #include "queue/time_slice.hpp"
+#include "scheduler/attempt_policy.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
-
-/// The stronger reason replaces the weaker.
-enum class stop_reason : std::uint8_t { none, timed_out, cancelled };
 
 /// Whatever calls tasks, one at a time: a pump for plain tasks, or a worker for coroutines. It holds what a
 /// task needs only while it runs. The engine's lock guards every change.

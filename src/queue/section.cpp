@@ -16,7 +16,7 @@ void section::unlock_and_wake(bool posts_pump) noexcept {
 
   // The pump first, since resuming a wait can run user code.
   if (posts_pump) {
-    if (crew* threads = queue->home().own_threads) threads->ensure_a_thread();
+    queue->home().ensure_a_thread();
     asio::post(queue->executor_, [queue] { queue->pump(); });
   }
   while (operation* wait = woken.pop_front()) wait->resume();

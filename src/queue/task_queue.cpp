@@ -22,6 +22,7 @@ task_queue::~task_queue() {
   }
   // Here, while the members are whole, since tasks may still use the queue.
   if (threads_) threads_->wait_until_idle();
+  engine_->leave_shared_limit_when_idle();
 }
 
 [[gnu::flatten]] void task_queue::submit(detail::task& added, const task_options& options) noexcept {

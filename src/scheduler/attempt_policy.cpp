@@ -18,7 +18,7 @@ bool may_retry(const retry& policy, const entry& task, const cause_ptr& failed) 
 
 }  // namespace
 
-verdict judge_failure(const queue_options& options, const entry& task, std::optional<errc> stopped,
+verdict judge_failure(const queue_options& options, const entry& task, stop_reason stopped,
                       cause_ptr& failed) noexcept {
   verdict judged;
   if (failed->asks_for_pause) {
@@ -29,15 +29,22 @@ verdict judge_failure(const queue_options& options, const entry& task, std::opti
     if (!(asked > policy.max_pause)) judged.pause = to_ticks(asked);
   }
 
+  const bool reads_as_stopped = stopped == stop_reason::timed_out || stopped == stop_reason::cancelled;
+  const errc stop_code = stopped == stop_reason::cancelled ? errc::cancelled : errc::timed_out;
   if (failed->permanent) {
     // Without its pause, or passing it on would pause another queue.
-    if (judged.was_throttled)
+    if (judged.was_throttled) {
       failed = cause_ptr{cause{.code = failed->code, .message = failed->message, .permanent = true}};
-    if (stopped) failed = cause_of(*stopped);
+    }
+    if (reads_as_stopped) failed = cause_of(stop_code);
     return judged;
   }
-  if (stopped) {
-    failed = cause_of(*stopped);
+  if (stopped == stop_reason::lease_lost) {
+    judged.next = verdict::action::rerun;
+    return judged;
+  }
+  if (reads_as_stopped) {
+    failed = cause_of(stop_code);
   } else if (judged.was_throttled && judged.pause == verdict::no_pause) {
     failed = cause_of(errc::throttled, "the other side asked for a pause longer than max_pause");
     return judged;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include <weir/detail/entry.hpp>
 #include <weir/failure.hpp>
@@ -9,9 +8,17 @@
 
 namespace weir::detail {
 
+/// Why a running task was asked to stop. The first reason stands, unless a cancel follows.
+enum class stop_reason : std::uint8_t { none, timed_out, lease_lost, cancelled };
+
 /// What follows from one attempt.
 struct verdict {
-  enum class action : std::uint8_t { settle, retry, send_back };
+  enum class action : std::uint8_t {
+    settle,
+    retry,
+    send_back,  // It was throttled.
+    rerun,      // It was stopped through no fault of its own, and spends nothing.
+  };
 
   static constexpr ticks no_pause{-1};
 
@@ -22,8 +29,8 @@ struct verdict {
 };
 
 /// Judges an attempt that failed with `failed`, and replaces that with what the task is to read.
-/// `stopped` is the code of the stop that it was asked for, if any. Calls the user's `retry::when`.
-verdict judge_failure(const queue_options& options, const entry& task, std::optional<errc> stopped,
+/// Calls the user's `retry::when`.
+verdict judge_failure(const queue_options& options, const entry& task, stop_reason stopped,
                       cause_ptr& failed) noexcept;
 
 /// The wait after `earlier_retries` retries. `chance` is uniform between 0 and 1.

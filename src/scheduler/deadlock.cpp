@@ -76,7 +76,7 @@ bool scheduler::is_stuck(const entry& child, std::int64_t stuck_weight) const no
 // Every holder waits, and time will change nothing. This catches what the search above leaves: waits for
 // room in the backlog, and waits that any of several children could end.
 bool scheduler::is_standstill(std::span<const nested_wait> waits) const noexcept {
-  if (paused_ || std::ssize(waits) != running()) return false;
+  if (paused_ || std::ssize(waits) != running() || waits_for_others()) return false;
   if (backing_off_ != 0 || wake_ != never || keys_.next_wake() != never) return false;
   return std::ranges::all_of(waits, [](const nested_wait& wait) {
     return wait.child != nullptr && wait.child->state != phase::outside;

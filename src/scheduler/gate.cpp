@@ -10,10 +10,7 @@ constexpr ticks pace_memory = std::chrono::minutes{1};
 
 }  // namespace
 
-ticks gate::widened(const rate& allowed) const noexcept {
-  const ticks window = to_ticks(allowed.window);
-  return window + std::min(window / 100, rules_->slack);
-}
+ticks gate::widened(const rate& allowed) const noexcept { return widened_window(allowed, rules_->slack); }
 
 instant gate::rates_open_at() const noexcept {
   instant opens = instant::min();

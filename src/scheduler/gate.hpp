@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,6 +13,15 @@
 #include "scheduler/pacer.hpp"
 
 namespace weir::detail {
+
+/// The most by which a window is widened on a real clock, which a task reads a little after we do.
+inline constexpr ticks real_clock_slack = std::chrono::milliseconds{1};
+
+/// A rate's window, and 1% more, up to `slack`.
+inline ticks widened_window(const rate& allowed, ticks slack) noexcept {
+  const ticks window = to_ticks(allowed.window);
+  return window + std::min(window / 100, slack);
+}
 
 /// What a gate enforces. All keys share one set.
 struct gate_rules {
@@ -42,6 +52,10 @@ class gate {
   [[nodiscard]] instant rates_open_at() const noexcept;
   [[nodiscard]] instant throttle_opens_at() const noexcept;
 
+  [[nodiscard]] bool admits(const entry& candidate, instant now) const noexcept {
+    return fits(candidate) && opens_at() <= now;
+  }
+
   void enter(const entry& granted) noexcept {
     weight_ += granted.weight;
     ++holders_;
@@ -70,10 +84,12 @@ class gate {
   void note_success(const pacer::call& accepted, instant now);
   void note_refusal(const pacer::refusal& refused, bool adaptive);
 
+  [[nodiscard]] std::int64_t weight() const noexcept { return weight_; }
   [[nodiscard]] std::int64_t holders() const noexcept { return holders_; }
   [[nodiscard]] std::int64_t reserved() const noexcept { return reserved_; }
   [[nodiscard]] std::int64_t calls_under_way() const noexcept { return holders_ - reserved_ - nested_waits_; }
   [[nodiscard]] std::int64_t calls_made() const noexcept { return calls_made_; }
+  [[nodiscard]] instant paused_until() const noexcept { return paused_until_; }
   [[nodiscard]] bool has_unclocked_calls() const noexcept { return calls_made_ != calls_.total(); }
   [[nodiscard]] bool is_paced() const noexcept { return pacer_ != nullptr; }
   [[nodiscard]] bool depends_on_time(instant now) const noexcept {

@@ -29,6 +29,12 @@ void key_table::refile(key_state& key, instant now) {
 
   const entry* first = key.waiting.front();
   const instant opens = first != nullptr && key.limits.fits(*first) ? key.limits.opens_at() : never;
+  if (opens <= now && key.is_held_elsewhere) {
+    unfile(key);
+    ++held_elsewhere_;
+    key.filed_on = shelf::elsewhere;
+    return;
+  }
   if (opens <= now && key.filed_on == shelf::open && key.open_place->first == turn_of(*first)) return;
 
   unfile(key);
@@ -53,6 +59,7 @@ void key_table::unfile(key_state& key) noexcept {
     case shelf::open: open_.erase(key.open_place); break;
     case shelf::sleeping: sleeping_.erase(key.timed_place); break;
     case shelf::idle: idle_.erase(key.timed_place); break;
+    case shelf::elsewhere: --held_elsewhere_; break;
   }
   key.filed_on = shelf::none;
 }

@@ -15,7 +15,7 @@ namespace weir::detail {
 struct key_state {
   using by_turn = std::map<turn, key_state*>;
   using by_time = std::multimap<instant, key_state*>;
-  enum class shelf : std::uint8_t { none, open, sleeping, idle };
+  enum class shelf : std::uint8_t { none, open, sleeping, idle, elsewhere };
 
   key_state(std::string_view key, const gate_rules& rules) : name(key), limits(rules) {}
 
@@ -25,6 +25,7 @@ struct key_state {
   std::size_t users = 0;          // Entries with this key, in any phase.
   std::int64_t stuck_weight = 0;  // Scratch space of the search for deadlocks.
   shelf filed_on = shelf::none;
+  bool is_held_elsewhere = false;  // By other members of a shared limit.
   by_turn::iterator open_place{};
   by_time::iterator timed_place{};
 };
@@ -35,6 +36,7 @@ struct key_state {
 /// - open: only its turn;
 /// - sleeping: a time;
 /// - idle: it has no entries, and is erased once its past calls stop mattering;
+/// - elsewhere: word from a shared limit;
 /// - nowhere: one of its own calls to begin or end, which files it again.
 class key_table {
  public:
@@ -58,6 +60,7 @@ class key_table {
     return sleeping_.empty() ? never : sleeping_.begin()->first;
   }
   [[nodiscard]] std::size_t size() const noexcept { return keys_.size(); }
+  [[nodiscard]] std::size_t held_elsewhere() const noexcept { return held_elsewhere_; }
 
   template <class Visitor>
   void for_each(Visitor visit) const {
@@ -73,6 +76,7 @@ class key_table {
   key_state::by_turn open_;
   key_state::by_time sleeping_;
   key_state::by_time idle_;
+  std::size_t held_elsewhere_ = 0;
 };
 
 }  // namespace weir::detail

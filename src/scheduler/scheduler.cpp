@@ -16,6 +16,7 @@ scheduler::scheduler(const queue_options& options)
       keys_({options.per_key_limit, options.per_key_rates, spare_records_of_key}),
       max_pending_(options.max_pending),
       adaptive_(options.throttle.adaptive),
+      is_shared_(options.shared),
       paused_(options.paused),
       needs_time_(!options.rates.empty()) {}
 
@@ -158,6 +159,7 @@ void scheduler::set_rates(std::vector<rate> rates) {
 hold scheduler::held_by() const noexcept {
   if (pending() == 0 && lobby_.empty()) return hold::nothing;
   if (paused_) return hold::paused;
+  if (waits_for_others()) return hold::shared;
   const entry* next = first_in_turn();
   if (next == nullptr && waiting_ != 0) return hold::key;
   if (next == nullptr && backing_off_ != 0) return hold::backoff;
@@ -199,25 +201,31 @@ instant scheduler::could_start_at(const entry& newcomer) const noexcept {
 void scheduler::revoke_grants(const key_state* of_key) {
   for (entry* next = granted_.back(); next != nullptr;) {
     entry& revoked = *std::exchange(next, granted_.previous(*next));
-    if (of_key != nullptr && revoked.key != of_key) continue;
-    list<entry>::remove(revoked);
-    release_slot(revoked);
-    revoked.state = phase::waiting;
-    ++waiting_;
-    line_of(revoked).push_front(revoked);
-    refile_key(revoked);
+    if (of_key == nullptr || revoked.key == of_key) revoke(revoked);
   }
 }
 
-void scheduler::attach_key(entry& added, std::string_view key) {
-  added.key = &keys_.use(key);
-  needs_time_ = true;
+void scheduler::revoke(entry& granted) {
+  list<entry>::remove(granted);
+  release_slot(granted);
+  granted.state = phase::waiting;
+  ++waiting_;
+  line_of(granted).push_front(granted);
+  refile_key(granted);
 }
 
-void scheduler::detach_key(entry& gone) {
-  key_state& key = *std::exchange(gone.key, nullptr);
-  --key.users;
-  keys_.refile(key, now_);
+void scheduler::attach_key(entry& added, std::string_view key) { added.key = &keep_key(key); }
+
+void scheduler::detach_key(entry& gone) { drop_key(*std::exchange(gone.key, nullptr)); }
+
+key_state& scheduler::keep_key(std::string_view name) {
+  needs_time_ = true;
+  return keys_.use(name);
+}
+
+void scheduler::drop_key(key_state& kept) {
+  --kept.users;
+  keys_.refile(kept, now_);
 }
 
 void scheduler::set_timer(entry& timed, ticks delay) {

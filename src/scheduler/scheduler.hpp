@@ -72,6 +72,10 @@ class scheduler {
   /// Removes an entry in any phase but `outside`.
   void remove(entry& removed);
 
+  /// Keeps a key in memory until `drop_key`.
+  key_state& keep_key(std::string_view name);
+  void drop_key(key_state& kept);
+
   // --- Granting and calling
 
   /// Grants every slot that can be granted, and admits from the lobby all that has room.
@@ -119,9 +123,15 @@ class scheduler {
   /// Puts a running entry at the front of its priority.
   void send_back(entry& refused);
 
+  /// Takes back the grants that have not been called: those of one key or, given null, all.
+  void revoke_grants(const key_state* of_key);
+
   // --- Control
 
-  void set_paused(bool paused) noexcept { paused_ = paused; }
+  void set_paused(bool paused) noexcept {
+    paused_ = paused;
+    grants_by_itself_ = !paused && !is_shared_;
+  }
   void set_limit(std::int64_t limit) noexcept { rules_.limit = limit; }
   void set_rates(std::vector<rate> rates);
 
@@ -143,6 +153,25 @@ class scheduler {
 
   /// Removes every entry that holds no slot, and returns them.
   std::vector<entry*> clear();
+
+  // --- Under a shared limit (shared_grants.cpp)
+
+  /// The entry that only the shared limit keeps from starting next, or null.
+  [[nodiscard]] entry* next_startable() const noexcept;
+  [[nodiscard]] bool waits_for_others() const noexcept;
+  /// Follows `grant`, so that `next_wake` covers the time when there will be a `next_startable`.
+  void wake_when_startable() noexcept;
+
+  /// The entries that would be granted, in order, if the limit were not shared. Needs the reports emptied.
+  std::vector<entry*> preview_grants(std::size_t most);
+  /// Grants the first in a key's line, or given null the first without a key, if it can start.
+  void grant_first_of(key_state* key, std::int32_t most_weight);
+
+  /// While a key is held elsewhere, other keys pass it.
+  void set_held_elsewhere(key_state& key, bool is_held);
+
+  [[nodiscard]] const gate& queue_gate() const noexcept { return queue_gate_; }
+  [[nodiscard]] instant now() const noexcept { return now_; }
 
   // --- Nested waits (deadlock.cpp)
 
@@ -180,15 +209,18 @@ class scheduler {
   void set_timer(entry& timed, ticks delay);
   void clear_timer(entry& timed) noexcept;
   void grant_slots();
+  void give_slot(entry& next);
+  void revoke(entry& granted);
   void admit_from_lobby();
-  void revoke_grants(const key_state* of_key);
 
   gate_rules rules_;
   gate queue_gate_{rules_};
   key_table keys_;
   std::int64_t max_pending_;
   bool adaptive_;
+  bool is_shared_;
   bool paused_;
+  bool grants_by_itself_ = !paused_ && !is_shared_;
   bool needs_time_;
 
   list<entry> lobby_;
@@ -233,7 +265,7 @@ inline entry* scheduler::first_in_turn() const noexcept {
 }
 
 inline void scheduler::grant_slots() {
-  while (!paused_) {
+  while (grants_by_itself_) {
     entry* next = first_in_turn();
     if (next == nullptr || !queue_gate_.fits(*next)) return;
     if (needs_time_) {
@@ -241,14 +273,18 @@ inline void scheduler::grant_slots() {
       wake_ = opens > now_ ? opens : never;
       if (opens > now_) return;
     }
-    leave_line(*next);
-    next->state = phase::granted;
-    next->has_reservation = true;
-    granted_.push_back(*next);
-    queue_gate_.enter(*next);
-    if (next->key != nullptr) next->key->limits.enter(*next);
-    refile_key(*next);
+    give_slot(*next);
   }
+}
+
+inline void scheduler::give_slot(entry& next) {
+  leave_line(next);
+  next.state = phase::granted;
+  next.has_reservation = true;
+  granted_.push_back(next);
+  queue_gate_.enter(next);
+  if (next.key != nullptr) next.key->limits.enter(next);
+  refile_key(next);
 }
 
 inline void scheduler::refile_key(const entry& changed) {

@@ -182,6 +182,15 @@ TEST_F(batch, all_settled_gathers_jobs_of_several_queues_in_order) {
   EXPECT_THAT(values_of(weir::all_settled(std::move(added))), ElementsAre(30, 20, 10, 40));
 }
 
+TEST_F(batch, all_settled_takes_no_job_if_one_is_empty) {
+  weir::task_queue queue{io};
+  jobs added = add_all(queue, 2, 10);
+  added[1].detach();
+  EXPECT_THROW(static_cast<void>(weir::all_settled(std::move(added))), std::logic_error);
+  time.run();
+  EXPECT_EQ(outcome(added.at(0)), "ok");  // NOLINT(bugprone-use-after-move)
+}
+
 TEST_F(batch, a_value_may_be_move_only_without_saying_so) {
   const auto make = [](int /*input*/) { return std::deque<std::unique_ptr<int>>(2); };
   EXPECT_EQ(result_of(weir::map_with_limit(std::vector{1}, make)).at(0)->size(), 2U);

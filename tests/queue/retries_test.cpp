@@ -52,6 +52,35 @@ TEST_F(retries, jitter_spreads_delays_within_its_share) {
   EXPECT_GT(again.size(), 50U);
 }
 
+TEST_F(retries, a_permanent_failure_after_a_timeout_is_not_retried) {
+  weir::task_queue queue{io, {.timeout = 10ms, .retry = {.retries = 1, .delay = 0s}}};
+  auto permanent = queue.add(stubborn("A", 20, weir::fail_permanently("half sent")));
+  auto plain = queue.add(stubborn("B", 20, weir::fail("stopped")));
+  time.run();
+  EXPECT_THAT(calls, ElementsAre("A@0", "B@0", "B@20"));
+  EXPECT_EQ(outcome(permanent), "timed_out");
+  EXPECT_EQ(outcome(plain), "timed_out");
+}
+
+TEST_F(throttles, a_permanent_failure_with_a_pause_pauses_its_own_queue_only_and_is_not_called_again) {
+  const weir::queue_options options{.limit = 1, .retry = {.retries = 1}, .throttle = {.adaptive = false}};
+  weir::task_queue queue{io, options};
+  auto refused = queue.add(work("A", 10, {weir::fail_permanently("unsafe to repeat", 100ms)}));
+  queue.add(work("B", 0)).detach();
+  time.run();
+  const weir::failure read = refused.wait(weir::blocking).error();
+  EXPECT_EQ(read.code(), weir::errc::task_failed);
+  EXPECT_EQ(read.message(), "unsafe to repeat");
+  EXPECT_EQ(queue.stats().throttles, 1U);
+
+  weir::task_queue outer{io, options};
+  auto passed_on = outer.add(work("C", 0, {read}));
+  outer.add(work("D", 0)).detach();
+  time.run();
+  EXPECT_THAT(calls, ElementsAre("A@0", "B@110", "C@110", "D@110"));
+  EXPECT_EQ(outcome(passed_on), "task_failed");
+}
+
 TEST_F(retries, permanent_failures_and_those_that_the_predicate_declines_are_not_retried) {
   const auto when = [](const weir::failure& failed) {
     if (failed.message() == "throws") throw std::logic_error("from the predicate");
