@@ -64,8 +64,9 @@ item csv_columns::make_item(csv_row row) const {
 
 bool csv_columns::has_padded_field(const item& made) const {
   for (std::size_t at = 0; at < made.fields.size(); ++at) {
-    if (made.fields[at].text.starts_with(' ') && header_.cells[field_positions_[at]].starts_with(' '))
+    if (made.fields[at].text.starts_with(' ') && header_.cells[field_positions_[at]].starts_with(' ')) {
       return true;
+    }
   }
   return false;
 }

@@ -50,8 +50,9 @@ std::string placeholder::text(const item& input) const {
 std::string text_template::expand(const item& input) const {
   return expand_with([&](std::size_t at, std::string& result) {
     const std::string text = placeholders_[at].text(input);
-    if (text.find('\0') != std::string::npos)
+    if (text.find('\0') != std::string::npos) {
       throw item_error(placeholders_[at].spelling + " has a NUL byte");
+    }
     result += text;
   });
 }

@@ -35,6 +35,10 @@ TEST(jsonl, a_bad_line_fails_alone_and_names_its_line) {
   EXPECT_EQ(lines.items.back().text, R"({"id":6})");
 }
 
+TEST(jsonl, no_byte_order_mark_of_joined_files_stays_in_an_item) {
+  EXPECT_THAT(parse_jsonl("1\n\xEF\xBB\xBF\xEF\xBB\xBF{}\n", {}).texts(), ElementsAre("1", "{}"));
+}
+
 TEST(jsonl, nesting_has_a_limit) {
   const auto nested = [](std::size_t depth) {
     return std::string(depth, '[') + std::string(depth, ']') + "\n";

@@ -45,8 +45,8 @@ std::string expand_first(cli::input_format format, const std::string& input, con
 }
 
 template <typename Template, typename... Arguments>
-std::string expand_text(const std::string& text, const Arguments&... arguments) {
-  return expand_first<Template>(cli::input_format::null_separated, text + '\0', arguments...);
+std::string expand_text(const std::string& input, const Arguments&... arguments) {
+  return expand_first<Template>(cli::input_format::null_separated, input + '\0', arguments...);
 }
 
 template <typename Template, typename... Arguments>
