@@ -83,8 +83,7 @@ std::string csv_columns::find_fault(const csv_row& row) const {
   }
   // As when files are joined. A single cell may equal its column's name by chance.
   const bool repeats_header =
-      row.cells == header_.cells ||
-      (row.text.starts_with(byte_order_mark) && row.text.substr(byte_order_mark.size()) == header_.text);
+      row.cells == header_.cells || without_byte_order_marks(row.text) == header_.text;
   return repeats_header && cells > 1 ? fmt::format("line {} repeats the header", row.line) : "";
 }
 

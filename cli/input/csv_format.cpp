@@ -34,7 +34,7 @@ csv_format::csv_format(input_layout layout) : layout_(std::move(layout)) {
 
 std::optional<item> csv_format::take(const input_line& line) {
   if (!columns_) {
-    search(line);
+    search({line.number, without_byte_order_marks(line.text), line.end});
     return std::nullopt;
   }
   std::optional<csv_row> row = readings_.front().splitter.take(line);

@@ -10,8 +10,7 @@
 namespace cli {
 
 std::optional<item> jsonl_format::take(const input_line& line) {
-  std::string_view text = line.text;
-  while (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());  // Of joined files.
+  const std::string_view text = without_byte_order_marks(line.text);
   if (trimmed(text).empty()) return std::nullopt;
   const bool is_first = std::exchange(is_first_, false);
 

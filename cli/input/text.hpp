@@ -15,6 +15,12 @@ constexpr bool is_one_of(char byte, std::string_view bytes) noexcept {
   return bytes.find(byte) != std::string_view::npos;
 }
 
+/// Files that were joined may have some at the start of any line.
+constexpr std::string_view without_byte_order_marks(std::string_view line) noexcept {
+  while (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  return line;
+}
+
 /// Without the spaces and tabs around it.
 std::string_view trimmed(std::string_view text) noexcept;
 std::string ascii_lowercase(std::string_view text);

@@ -7,6 +7,7 @@ TEST(csv, a_table_reads_the_same_however_it_was_saved) {
   for (const char* saved : {
            "id,name\n1,Ann Lee\n2,Bo\n",
            "\xEF\xBB\xBFid,name\r\n1,Ann Lee\r\n2,Bo",
+           "\n\xEF\xBB\xBFid,name\n1,Ann Lee\n2,Bo\n",
            "id,name\r1,Ann Lee\r2,Bo\r",
            "id;name\n1;Ann Lee\n2;Bo\n",
            "id\tname\n1\tAnn Lee\n2\tBo\n",
