@@ -47,6 +47,7 @@ weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite weir_c
   state/batch_label.cpp
   state/batch_state.cpp
   state/location.cpp
+  state/output_keeper.cpp
   state/status.cpp
   system/signals.cpp)
 

@@ -15,3 +15,7 @@ endfunction()
 
 weir_add_fuzzer(readers weir_cli_input)
 weir_add_fuzzer(templates weir_cli_input)
+weir_add_fuzzer(quantities weir_cli_flags)
+weir_add_fuzzer(retry_after weir_cli_http)
+weir_add_fuzzer(redis_url weir::redis)
+target_include_directories(weir_redis_url_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -22,7 +22,7 @@ batch::batch(const batch_options& options, batch_parts parts)
       order_(options.output.keeps_order),
       monitor_(options, counts_, parts_.reader, parts_.to),
       control_(parts_.to, [this] { hold(); }, [this] { queue_.cancel(); }) {
-  if (options.state) state_.emplace(options, redis_options(), queue_).name_repeats();
+  if (options.state) state_.emplace(options, redis_options(), queue_);
   parts_.to.on_lost = [this](const fatal_error& lost) { control_.give_up(lost); };
 }
 
@@ -96,7 +96,7 @@ void batch::hold() {
   queue_.close();
   // Each item's own `run` reports how it ended.
   if (state_)
-    state_->queue().stop(asio::bind_executor(parts_.loop, [](const std::exception_ptr& /*unused*/) {}));
+    state_->queue.stop(asio::bind_executor(parts_.loop, [](const std::exception_ptr& /*unused*/) {}));
   queue_.clear();
 }
 

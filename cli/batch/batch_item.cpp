@@ -43,10 +43,9 @@ asio::awaitable<void> batch::run_plainly(passage& way) {
 asio::awaitable<void> batch::run_unless_done(passage& way) {
   const auto task = [&](std::stop_token stop) { return attempt_and_secure(way, std::move(stop)); };
   const weir::result<weir::outcome> ran =
-      co_await state_->queue().run(id_of(way.input), way.input.text, task, {.key = way.key});
+      co_await state_->queue.run(id_of(way.input), way.input.text, task, {.key = way.key});
   if (ran && !ran->ran_here) co_return count_skipped(way, ran->record);
-  if (ran && ran->record.crashes != 0 && !state_->has_named(way.input))
-    parts_.to.say(repeat_warning(way.input.text));
+  if (ran && ran->record.crashes != 0 && state_->is_shared) parts_.to.say(repeat_warning(way.input.text));
   if (ran && !ran->failure) co_return;
 
   conclude(way, ran ? *ran->failure : ran.error());
@@ -95,7 +94,7 @@ asio::awaitable<weir::result<std::string>> batch::attempt_and_secure(passage& wa
     co_await print(way);
     if (!way.is_printed) leave_undone();
   } else {
-    way.kept = co_await state_->keep(way.input, way.ended);
+    way.kept = co_await state_->keeper.keep(way.input, way.ended);
   }
   co_return encode(way.ended, way.kept);
 }
@@ -113,8 +112,7 @@ void batch::count_skipped(passage& way, const weir::record& found) {
     return;
   }
   ++counts_.already_done;
-  if (!found.is_from_earlier_run) return;
-  ++counts_.done_earlier;
+  if (found.is_from_earlier_run) ++counts_.done_earlier;
   if (may_be_unprinted(found.result)) way.kept.emplace();
 }
 
@@ -129,10 +127,11 @@ asio::awaitable<void> batch::print_in_turn(passage& way) {
 }
 
 asio::awaitable<void> batch::print_kept(passage& way) try {
-  if (!way.ran_here) way.kept = co_await state_->recover(way.input, way.ended);
+  const std::function<bool()> gives_up = [this] { return control_.is_winding_down(); };
+  if (!way.ran_here) way.kept = co_await state_->keeper.recover(way.input, way.ended, gives_up);
   if (!way.kept) co_return;
   co_await print(way);
-  if (way.is_printed) co_await state_->note_printed(way.input, way.ended, *way.kept);
+  if (way.is_printed) co_await state_->keeper.note_printed(way.input, way.ended, *way.kept);
 } catch (const std::exception& fatal) {
   control_.give_up(fatal);
 }

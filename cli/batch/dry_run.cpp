@@ -5,18 +5,20 @@
 #include "output/console.hpp"
 #include "output/quoting.hpp"
 #include "state/batch_label.hpp"
-#include "state/batch_state.hpp"
 #include "state/location.hpp"
 
 namespace cli {
 namespace {
 
-std::optional<weir::store> state_if_there(const batch_options& options) {
+std::optional<weir::store> state_if_there(const batch_options& options, console& to) try {
   if (!options.state || (!is_url(*options.state) && !std::filesystem::exists(*options.state)))
     return std::nullopt;
   const weir::store items = open_store(*options.state, {.read_only = true});
   check_label(items, options);
   return items;
+} catch (const weir::error& unusable) {
+  to.say(unusable.what() + std::string{"; listing every item"});
+  return std::nullopt;
 }
 
 bool is_done(const weir::store& items, const item& input) {
@@ -27,8 +29,8 @@ bool is_done(const weir::store& items, const item& input) {
 }  // namespace
 
 exit_code dry_run(const batch_options& options, item_reader& reader, step& work) {
-  const std::optional<weir::store> state = state_if_there(options);
   console to;
+  const std::optional<weir::store> state = state_if_there(options, to);
   exit_code code = exit_code::success;
   while (const std::optional<item> input = reader.next()) {
     for (const std::string& note : reader.take_notes()) to.say(note);

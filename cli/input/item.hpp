@@ -30,6 +30,10 @@ struct item {
   value_type type = value_type::unknown;  // Of `text`.
 };
 
+inline const std::string& id_of(const item& input) {
+  return input.identity.empty() ? input.text : input.identity;
+}
+
 /// Fails one item, and the run goes on.
 class item_error : public std::runtime_error {
  public:

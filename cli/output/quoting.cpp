@@ -38,8 +38,9 @@ std::string shell_quoted(std::string_view word) {
   constexpr std::string_view plain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
   if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string{word};
-  if (escaped(word) == word) return "'" + with_each_replaced(word, '\'', R"('\'')") + "'";
-  return "$'" + escaped(with_each_replaced(with_each_replaced(word, '\\', R"(\\)"), '\'', R"(\')")) + "'";
+  if (escaped(word) == word) return fmt::format("'{}'", with_each_replaced(word, '\'', R"('\'')"));
+  return fmt::format("$'{}'",
+                     escaped(with_each_replaced(with_each_replaced(word, '\\', R"(\\)"), '\'', R"(\')")));
 }
 
 std::string shortened(std::string_view item) {

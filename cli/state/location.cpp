@@ -17,7 +17,8 @@ weir::redis_options redis_options_for(const redis_timing& timing) {
 }
 
 weir::store open_store(const std::string& state, const weir::redis_options& how) {
-  return weir::sqlite_store(state, {.read_only = how.read_only});
+  return is_url(state) ? weir::redis_store(state, how)
+                       : weir::sqlite_store(state, {.read_only = how.read_only});
 }
 
 }  // namespace cli

@@ -52,7 +52,7 @@ std::string encode(const outcome& ended, const std::optional<unprinted_output>& 
   if (last.http_status) record["http_status"] = *last.http_status;
   store_output(record, "out", last.out);
   store_output(record, "err", last.err);
-  if (unprinted) record["unprinted"] = {unprinted->out_pieces, unprinted->err_pieces};
+  if (unprinted) record["unprinted"] = {unprinted->out_pieces, unprinted->err_pieces, unprinted->keeper};
   std::string bytes;
   json::to_cbor(record, bytes);
   return bytes;
@@ -81,7 +81,8 @@ std::optional<stored_outcome> decode(std::string_view bytes) try {
                 .signal = stored_number(record, "signal"),
                 .http_status = stored_number(record, "http_status")};
   if (const auto pieces = record.find("unprinted"); pieces != record.end()) {
-    stored.unprinted = {pieces->at(0).get<std::size_t>(), pieces->at(1).get<std::size_t>()};
+    stored.unprinted = {pieces->at(0).get<std::size_t>(), pieces->at(1).get<std::size_t>(),
+                        pieces->at(2).get<std::uint32_t>()};
   }
   return stored;
 } catch (const json::exception&) {

@@ -3,6 +3,7 @@
 // An item's `result` in the store: a CBOR map. docs/state.md lists its keys, which are stored for good.
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ struct unprinted_output {
   /// Both zero if the record holds it whole. Otherwise all of it is in so many named values.
   std::size_t out_pieces = 0;
   std::size_t err_pieces = 0;
+  /// A random name of the process that is to print it.
+  std::uint32_t keeper = 0;
 };
 
 struct stored_outcome {

@@ -24,6 +24,23 @@ TEST_F(sharing, workers_split_the_items_and_each_waits_for_all) {
   EXPECT_EQ(out, all + all + all);
 }
 
+TEST_F(sharing, with_k_each_worker_prints_its_own_items_in_order_and_once) {
+  EXPECT_EQ(with_redis(R"(seq 200 > items
+    for worker in a b c; do
+      W=$worker weir run -kj3 -a items --state $R -- bash -c 'touch $W; await test -e a -a -e b -a -e c; sleep 0.0$(($1 % 3)); echo $1' _ > out$worker &
+    done; wait; for worker in a b c; do sort -nc out$worker || exit; done; sort -n out? | cmp - items)"),
+            0);
+}
+
+TEST_F(sharing, output_that_a_dead_worker_kept_is_printed_by_one_survivor) {
+  EXPECT_EQ(with_redis(R"(seq 9 > items; work='[ $1 != 1 ] || await test -e go; echo $1'
+    weir run -ka items --state $R --lease 2s -- bash -c "$work" _ & keeper=$!
+    await eval 'weir status $R | grep -q "^8 succeeded"'
+    for worker in a b; do weir run -ka items --state $R --lease 2s -- bash -c "$work" _ > out$worker 2> said$worker & done
+    await grep -q 'other workers' saida; await grep -q 'other workers' saidb; kill -9 $keeper; touch go; wait; sort -n out? | cmp - items)"),
+            0);
+}
+
 TEST_F(sharing, a_failure_in_one_worker_is_not_repeated_by_another_and_fails_both) {
   EXPECT_EQ(with_redis(R"(seq 2 > items; work='echo $1 >> ran; [ $1 = 2 ] && await test -e go'
     weir run -a items --state $R -- bash -c "$work" _ 2> first & first=$!; await grep -q 'failed: 1' first; await grep -q 2 ran

@@ -98,7 +98,7 @@ TEST_P(state, output_that_waited_for_its_turn_survives_kill_9_and_is_printed_onc
       with_state(
           R"(printf '%s\n' 1 5 300000 5 7 > items; slow='echo $1 >> ran; [ $1 != 1 ] || await test -e go; seq $1; echo err$1 >&2'
     weir run --state $S --lease 1s -ka items -- bash -c "$slow" _ > first & await has '^3 succeeded'; await grep -qx 1 ran; kill -9 $!; wait; ran
-    await has '0 running'; touch go; resume -ka items -- bash -c "$slow" _ | cmp - <(seq 1; seq 5; seq 300000; seq 7) && ran &&
+    touch go; resume -ka items -- bash -c "$slow" _ | cmp - <(seq 1; seq 5; seq 300000; seq 7) && ran &&
     resume -ka items -- bash -c "$slow" _ && cat first)"),
       0);
   EXPECT_EQ(out, "1 300000 5 7\n1\n");

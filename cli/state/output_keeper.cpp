@@ -1,0 +1,97 @@
+#include "state/output_keeper.hpp"
+
+#include <algorithm>
+#include <random>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "state/digest.hpp"
+
+namespace cli {
+namespace {
+
+// With the attempt's start, so that a worker that has lost the item cannot touch its successor's.
+std::string name_of_piece(const item& input, const outcome& ended, std::size_t index) {
+  return fmt::format("weir.output/{}/{}/{}", digest_of(id_of(input)),
+                     ended.started.time_since_epoch().count(), index);
+}
+
+std::string name_of_heir(const item& input) { return "weir.heir/" + digest_of(id_of(input)); }
+
+}  // namespace
+
+output_keeper::output_keeper(const weir::store& items, std::optional<clock::duration> patience)
+    : store_(items), patience_(patience), own_name_(std::random_device{}()) {}
+
+asio::awaitable<unprinted_output> output_keeper::keep(const item& input, const outcome& ended) {
+  const attempt& last = ended.last;
+  if (std::max(last.out.size(), last.err.size()) <= most_output_stored)
+    co_return unprinted_output{.keeper = own_name_};
+  const unprinted_output kept{last.out.pieces(), last.err.pieces(), own_name_};
+  std::string scratch;
+  for (std::size_t at = 0; at < kept.out_pieces + kept.err_pieces; ++at) {
+    std::optional<std::string> piece{at < kept.out_pieces ? last.out.piece(at, scratch)
+                                                          : last.err.piece(at - kept.out_pieces, scratch)};
+    (co_await store_.put(name_of_piece(input, ended, at), std::move(piece))).value();
+  }
+  co_return kept;
+}
+
+asio::awaitable<std::optional<unprinted_output>> output_keeper::recover(const item& input, outcome& into,
+                                                                        std::function<bool()> gives_up) {
+  std::optional<stored_outcome> stored = co_await inherit(input, std::move(gives_up));
+  if (!stored || !inherited_.insert(id_of(input)).second) co_return std::nullopt;
+  into = std::move(stored->ended);
+  const unprinted_output kept = *stored->unprinted;
+  if (std::exchange(into.is_truncated, false)) {
+    into.last.out = {};
+    into.last.err = {};
+  }
+  for (std::size_t at = 0; at < kept.out_pieces + kept.err_pieces; ++at) {
+    const auto piece = co_await store_.get(name_of_piece(input, into, at));
+    if (!*piece) co_return std::nullopt;  // Its keeper was only slow.
+    (at < kept.out_pieces ? into.last.out : into.last.err).append(**piece);
+  }
+  co_return kept;
+}
+
+// All items before it have been printed, so a keeper that lives prints it at once. Of those who wait for a
+// dead one, the first to say so is its heir, and the others wait for the heir likewise.
+asio::awaitable<std::optional<stored_outcome>> output_keeper::inherit(const item& input,
+                                                                      std::function<bool()> gives_up) {
+  using namespace std::chrono_literals;
+  wakeup timer{co_await asio::this_coro::executor};
+  const std::optional<std::string> taken = "";
+  bool has_other_heir = false;
+  clock::time_point since = clock::now();
+  for (auto pause = 1ms; !gives_up(); pause = std::min(2 * pause, 50ms)) {
+    const auto found = co_await store_.find(id_of(input));
+    std::optional<stored_outcome> stored = decode(found->value().result);
+    if (!stored || !stored->unprinted) break;
+    const bool is_overdue = patience_ && clock::now() - since > *patience_;
+    if (!patience_ || (has_other_heir && is_overdue)) co_return stored;
+
+    if (is_overdue || (*found)->is_from_earlier_run) dead_keepers_.insert(stored->unprinted->keeper);
+    if (!has_other_heir && dead_keepers_.contains(stored->unprinted->keeper)) {
+      has_other_heir = (co_await store_.put(name_of_heir(input), taken))->has_value();
+      if (!has_other_heir) co_return stored;
+      since = clock::now();
+    }
+    co_await timer.wait(clock::now() + pause);
+  }
+  co_return std::nullopt;
+}
+
+asio::awaitable<void> output_keeper::note_printed(const item& input, const outcome& ended,
+                                                  unprinted_output kept) {
+  co_await store_.set_result(id_of(input), encode(ended, std::nullopt));
+  const std::optional<std::string> nothing;
+  if (inherited_.erase(id_of(input)) != 0 && patience_)
+    (co_await store_.put(name_of_heir(input), nothing)).value();
+  for (std::size_t at = 0; at < kept.out_pieces + kept.err_pieces; ++at) {
+    (co_await store_.put(name_of_piece(input, ended, at), nothing)).value();
+  }
+}
+
+}  // namespace cli
