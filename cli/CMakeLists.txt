@@ -54,4 +54,3 @@ weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite weir_c
 add_executable(weir_command main.cpp)
 set_target_properties(weir_command PROPERTIES OUTPUT_NAME weir)
 target_link_libraries(weir_command PRIVATE weir_cli_batch weir_cli_flags)
-target_link_options(weir_command PRIVATE -Wl,--unresolved-symbols=ignore-all)
