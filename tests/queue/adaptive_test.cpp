@@ -10,8 +10,7 @@
 
 #include <gtest/gtest.h>
 
-#include <weir/weir.hpp>
-
+#include "support/asio.hpp"
 #include "support/service.hpp"
 
 namespace {

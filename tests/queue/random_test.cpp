@@ -34,9 +34,9 @@ class random_use : public simulated, public testing::WithParamInterface<unsigned
   }
 
   weir::job<void>& add(int depth) {
-    const weir::task_options options = pick_options();
+    const weir::task_options chosen = pick_options();
     return added.emplace_back(
-        queue.add([this, options, depth] { return attempt(options.weight, depth); }, options));
+        queue.add([this, chosen, depth] { return attempt(chosen.weight, depth); }, chosen));
   }
 
   void act() {

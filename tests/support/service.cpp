@@ -10,7 +10,7 @@
 #include <set>
 #include <sstream>
 
-#include <weir/weir.hpp>
+#include "support/asio.hpp"
 
 namespace simulation {
 namespace {

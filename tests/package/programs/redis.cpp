@@ -1,4 +1,4 @@
-// Resumes a batch from Redis. Usage: redis URL
+// Resumes a batch from Redis, under a limit that is kept there too. Usage: redis URL
 
 #include <weir/redis.hpp>
 
@@ -7,5 +7,6 @@
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   const std::string url = argv[1];
-  return resumes([&] { return weir::redis_store(url); }, {.limit = 2}) ? 0 : 1;
+  return resumes([&] { return weir::redis_store(url); }, {.limit = 2, .shared = weir::redis_limit(url)}) ? 0
+                                                                                                         : 1;
 }
