@@ -161,7 +161,7 @@ TEST_F(input, bad_usage_is_exit_2_and_runs_nothing) {
 
 TEST_F(input, help_and_version_go_to_standard_output) {
   EXPECT_EQ(run("weir --version && weir --help && weir run --help"), 0);
-  EXPECT_THAT(out, testing::AllOf(testing::StartsWith("weir 0."), HasSubstr("--keep-order")));
+  EXPECT_THAT(out, testing::AllOf(testing::StartsWith("weir 1."), HasSubstr("--keep-order")));
   EXPECT_EQ(err, "");
 }
 
