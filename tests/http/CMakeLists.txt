@@ -2,6 +2,7 @@ weir_add_test(http LABEL command LIBRARIES weir_cli_http SOURCES
   downloads_test.cpp
   identity_test.cpp
   nginx_test.cpp
+  redirects_test.cpp
   replies_test.cpp
   requests_test.cpp
   retry_after_test.cpp)
