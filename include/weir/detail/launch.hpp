@@ -75,7 +75,9 @@ class initiation {
   void operator()(Handler handler) {
     // The handler may run, and destroy this object, before `start` returns.
     const std::shared_ptr<Operation> wait = std::move(wait_);
-    const asio::cancellation_slot slot = asio::get_associated_cancellation_slot(handler);
+    // Without the second argument, Boost 1.81 finds these ambiguous for a `std::ref`.
+    const asio::cancellation_slot slot =
+        asio::get_associated_cancellation_slot(handler, asio::cancellation_slot{});
     if constexpr (!IsFuture &&
                   std::is_convertible_v<asio::associated_executor_t<Handler, executor_type>, executor_type>) {
       executor_type home = asio::get_associated_executor(handler, executor_type{});
@@ -84,8 +86,10 @@ class initiation {
     } else {
       // Such as an io_context::strand, which belongs to a context but cannot be erased.
       executor_type home;
-      if constexpr (requires { home = asio::get_associated_executor(handler).context().get_executor(); }) {
-        home = asio::get_associated_executor(handler).context().get_executor();
+      if constexpr (requires {
+                      home = asio::get_associated_executor(handler, home).context().get_executor();
+                    }) {
+        home = asio::get_associated_executor(handler, home).context().get_executor();
       }
       const bool direct = !home;
       wait->start(std::make_unique<relaying_receiver<Operation, Handler, IsFuture>>(std::move(handler)),
