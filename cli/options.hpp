@@ -53,8 +53,14 @@ struct run_options {
   bool allows_dash = false;
 };
 
+enum class work_kind : std::uint8_t { run, http };
+
 /// `weir run` and `weir http`.
 struct batch_options {
+  [[nodiscard]] work_kind kind() const noexcept {
+    return std::holds_alternative<run_options>(work) ? work_kind::run : work_kind::http;
+  }
+
   std::variant<run_options, http_options> work;
   input_options input;
   limit_options limits;

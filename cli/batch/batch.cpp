@@ -15,7 +15,6 @@ namespace cli {
 batch::batch(const batch_options& options, batch_parts parts)
     : options_(options),
       parts_(std::move(parts)),
-      kind_(std::holds_alternative<run_options>(options.work) ? work_kind::run : work_kind::http),
       queue_(parts_.loop, queue_options()),
       feed_(parts_.reader, parts_.to),
       window_(parts_.loop, options),

@@ -57,7 +57,6 @@ class batch {
 
   const batch_options& options_;
   batch_parts parts_;
-  work_kind kind_;
   weir::task_queue queue_;
   std::optional<batch_state> state_;
   item_feed feed_;

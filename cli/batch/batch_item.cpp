@@ -123,7 +123,7 @@ asio::awaitable<void> batch::print_in_turn(passage& way) {
   order_.pass_turn();
   if (!way.ran_here || !way.has_outcome()) co_return;
   if (!way.is_printed) co_await print(way);
-  if (way.is_printed) counts_.count(way.ended.status);
+  if (way.is_printed) counts_.count(way.ended);
 }
 
 asio::awaitable<void> batch::print_kept(passage& way) try {
@@ -141,7 +141,7 @@ asio::awaitable<void> batch::print(passage& way) {
   const bool is_silent =
       way.ended.status == ending::ok && !options_.output.is_json && last.out.empty() && last.err.empty();
   const printer::writing write = [&](console& to) {
-    write_outcome(to, options_.output, kind_, way.input.text, way.ended);
+    write_outcome(to, options_.output, options_.kind(), way.input.text, way.ended);
   };
   way.is_printed = is_silent;
   if (!is_silent) way.is_printed = co_await parts_.to.print(write);

@@ -42,9 +42,10 @@ weir::queue_options queue_options_for(const limit_options& limits) {
   return options;
 }
 
-int jobs_that_fit(int jobs) {
+int jobs_that_fit(int jobs, work_kind kind) {
   constexpr std::int64_t reserved = 32;
-  constexpr std::int64_t for_each_job = 4;  // Two pipes and a process, or a connection, a lookup and a file.
+  // Two pipes and a process; or connections, a lookup's pair of sockets, and the files to send and to save.
+  const std::int64_t for_each_job = kind == work_kind::run ? 3 : 6;
   const std::int64_t available = raise_descriptor_limit(reserved + (jobs * for_each_job)) - reserved;
   return static_cast<int>(std::clamp<std::int64_t>(available / for_each_job, 1, jobs));
 }

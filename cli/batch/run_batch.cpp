@@ -15,8 +15,8 @@
 namespace cli {
 namespace {
 
-void fit_to_system(int& jobs) {
-  const int fitting = jobs_that_fit(jobs);
+void fit_to_system(int& jobs, work_kind kind) {
+  const int fitting = jobs_that_fit(jobs, kind);
   if (std::exchange(jobs, fitting) == fitting) return;
   console{}.say(
       fmt::format("running {} at once, since the limit on open files (ulimit -n) allows no more", fitting));
@@ -34,7 +34,7 @@ std::unique_ptr<step> make_step(const batch_options& options, template_set& temp
 }  // namespace
 
 exit_code run_batch(batch_options options) {
-  fit_to_system(options.limits.jobs);
+  fit_to_system(options.limits.jobs, options.kind());
   asio::io_context loop{1};
   printer to{loop.get_executor()};
 

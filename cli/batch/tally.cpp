@@ -8,8 +8,11 @@
 
 namespace cli {
 
-void tally::count(ending status) noexcept {
-  switch (status) {
+void tally::count(const outcome& ended) noexcept {
+  const bool is_worth_retrying = ended.last.number != 0 && ended.last.http_status.value_or(500) >= 500;
+  if (ended.status == ending::timeout || (ended.status == ending::failed && is_worth_retrying))
+    has_passing_failure = true;
+  switch (ended.status) {
     case ending::ok: ++succeeded; break;
     case ending::interrupted: ++interrupted; break;
     default: ++failed; break;
@@ -33,12 +36,11 @@ std::string tally::summary(seconds took) const {
 }
 
 std::string tally::advice(const batch_options& options) const {
-  const bool has_failures = failed + already_failed != 0;
   if (!options.state) {
     return fmt::format("{}with --state FILE, running the line again does only what is left",
-                       has_failures && options.limits.retries == 0 ? "--retries N tries again; " : "");
+                       has_passing_failure && options.limits.retries == 0 ? "--retries N tries again; " : "");
   }
-  if (!has_failures) return "run the same line again to do what is left";
+  if (failed + already_failed == 0) return "run the same line again to do what is left";
   // A URL may hold a password.
   return fmt::format(
       "run the same line again to do what is left; list the failures with: weir status {} --failed",

@@ -12,6 +12,7 @@ struct tally {
   std::uint64_t read = 0;
   bool has_read_all = false;
   bool was_halted = false;
+  bool has_passing_failure = false;  // One that another attempt might have mended.
   std::uint64_t running = 0;
   std::uint64_t throttles = 0;
 
@@ -23,7 +24,7 @@ struct tally {
   std::uint64_t already_failed = 0;
   std::uint64_t done_earlier = 0;  // Among `already_done`.
 
-  void count(ending status) noexcept;
+  void count(const outcome& ended) noexcept;
 
   [[nodiscard]] std::uint64_t ended() const noexcept {
     return succeeded + failed + already_done + already_failed;

@@ -47,9 +47,6 @@ class http_step final : public step {
 
 std::unique_ptr<step> make_http_step(const http_options& options, template_set& templates,
                                      const asio::any_io_executor& loop, int jobs) {
-  // Connections, a lookup's pair of sockets, and the files to send and to save.
-  constexpr std::int64_t descriptors_for_each_job = 6;
-  raise_descriptor_limit(64 + (descriptors_for_each_job * jobs));
   check_curl(curl_global_init(CURL_GLOBAL_DEFAULT));
   return std::make_unique<http_step>(options, templates, loop, jobs);
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "options.hpp"
 #include "output/attempt.hpp"
 
 namespace cli {
@@ -16,9 +17,6 @@ inline constexpr std::array<std::string_view, 5> ending_names{"ok", "failed", "t
                                                               "interrupted"};
 
 inline std::string_view name_of(ending status) { return ending_names.at(static_cast<std::size_t>(status)); }
-
-/// Which fields a record has.
-enum class work_kind : std::uint8_t { run, http };
 
 /// How an item ended.
 struct outcome {

@@ -36,7 +36,8 @@ class command_action final : public action {
 
   [[nodiscard]] std::string describe() const override {
     std::string line;
-    for (const std::string& argument : arguments_) line += (line.empty() ? "" : " ") + shell_quoted(argument);
+    for (const std::string& argument : arguments_)
+      line.append(line.empty() ? "" : " ").append(shell_quoted(argument));
     return line;
   }
 

@@ -98,7 +98,7 @@ TEST_F(running, a_background_process_cannot_keep_an_item_open) {
 TEST_F(running, a_high_j_fits_itself_to_the_limit_on_open_files) {
   EXPECT_EQ(run("ulimit -Sn 32; seq 40 | weir run -j40 -- bash -c 'touch $1; await test -e 40' _ {}"), 0);
   EXPECT_EQ(run("ulimit -n 64; seq 200 | weir run -kj2000000000 -- seq {} 9000 > /dev/null"), 0);
-  EXPECT_THAT(err, HasSubstr("running 8 at once"));
+  EXPECT_THAT(err, HasSubstr("running 10 at once"));
 }
 
 // Starts weir on two items of many, with a producer that never ends, and waits until both run.
