@@ -104,7 +104,7 @@ void dispatcher::note_settled(tracked_item& item, result<item_value> ending) {
     request.state = item_state::failed;
     request.error = status.error().message().substr(0, stored::longest_value);
   } else if (item.owner == nullptr && !item.is_revoked) {
-    is_halted_ = true;
+    halt_ = status.error();
   }
 
   auto on_answer = [self = shared_from_this(), ended = item.shared_from_this(), status](
@@ -207,6 +207,7 @@ void dispatcher::wake_if_drained() {
   if (refusal_ && refusal_->code() == errc::unavailable) status = *refusal_;
   wake_all(stop_waits_, status);
   if (takes_backlog()) return;  // It takes a count to tell.
+  if (status && halt_ && halt_->code() == errc::unavailable) status = *halt_;
   if (status && has_handler_) status = failure_of(errc::cancelled, "the handler was stopped");
   wake_all(idle_waits_, status);
 }
@@ -220,7 +221,7 @@ void dispatcher::wake_all(waits& waiting, const result<void>& given) {
 
 void dispatcher::expect_backlog() noexcept {
   may_have_backlog_ = true;
-  is_halted_ = false;
+  halt_.reset();
 }
 
 void dispatcher::stop() {

@@ -77,7 +77,7 @@ class dispatcher final : public store_thread::client, public std::enable_shared_
   void release(stored::ticket item, stored::term_number term);
   void post_count();
 
-  [[nodiscard]] bool takes_backlog() const noexcept { return has_handler_ && !refusal_ && !is_halted_; }
+  [[nodiscard]] bool takes_backlog() const noexcept { return has_handler_ && !refusal_ && !halt_; }
 
   const std::shared_ptr<store_thread> store_;  // No handle.
   const std::shared_ptr<engine> engine_;
@@ -93,8 +93,8 @@ class dispatcher final : public store_thread::client, public std::enable_shared_
 
   /// What new work gets once we have stopped, or the store has failed.
   std::optional<failure> refusal_;
-  /// One of the handler's items went back to pending. To claim it again might never end.
-  bool is_halted_ = false;
+  /// Why one of the handler's items went back to pending. To claim it again might never end.
+  std::optional<failure> halt_;
   bool may_have_backlog_ = true;
   bool is_claim_posted_ = false;
   bool is_poll_due_ = false;

@@ -97,7 +97,7 @@ void dispatcher::follow_candidate(tracked_item& item, stored::sighting& sighted,
 void dispatcher::follow_backlog(stored::sighting& sighted, stored::term_number term) {
   is_count_due_ = true;
   if (sighted.seen != stored::sighting::kind::claimed) return;
-  if (refusal_ || is_halted_ || term <= last_lost_term_) return release(sighted.item, term);
+  if (!takes_backlog() || term <= last_lost_term_) return release(sighted.item, term);
 
   if (const auto known = items_.find(sighted.details.id); known != items_.end()) {
     return queue_up(*known->second, sighted, term);

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <weir/sqlite.hpp>
+
 #include "support/simulated.hpp"
 
 struct user {
