@@ -1,16 +1,27 @@
 #include "redis/store_session.hpp"
 
+#include <array>
 #include <chrono>
 #include <utility>
 
-#include "redis/store_script.hpp"
-
 namespace weir::detail::redis {
+namespace {
+
+// The script's KEYS. The first holds the format's version, so its name must stay as it is.
+constexpr std::array store_keys{"store",           "store:1:items",  "store:1:ids",     "store:1:payloads",
+                                "store:1:results", "store:1:order",  "store:1:backlog", "store:1:failed",
+                                "store:1:workers", "store:1:claims", "store:1:replies", "store:1:values"};
+
+constexpr std::string_view store_script =
+#include "store.lua.inc"
+    ;
+
+}  // namespace
 
 store_session::store_session(endpoint where)
     : link_(std::move(where)), lease_(to_ticks(link_.where().options.lease), [this] { report_loss(); }) {
   for (const char* part : store_keys) keys_.push_back(link_.where().server.key(part));
-  link_.persist([&](connection& server) {
+  link_.insist([&](connection& server) {
     if (!is_read_only()) return join(server);
     token_ = call(server, "read").at(1).text;
   });
@@ -21,7 +32,7 @@ store_session::~store_session() {
   lease_.end();
   if (is_read_only() || is_broken_) return;
   try {
-    static_cast<void>(link_.attempt([&](connection& server) { call(server, "leave"); }));
+    link_.insist([&](connection& server) { call(server, "leave"); });
   } catch (const error&) {  // NOLINT(bugprone-empty-catch)
   }
 }

@@ -1,7 +1,6 @@
 // A batch is one transaction. With one writer, a claim need not be stored: only starts and ends are.
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <string>
 #include <unordered_map>
@@ -10,6 +9,7 @@
 #include <weir/detail/backends.hpp>
 
 #include "durable/backend.hpp"
+#include "sqlite/id_index.hpp"
 #include "sqlite/state_file.hpp"
 
 // What `read_record` expects.
@@ -20,12 +20,6 @@ namespace weir::detail::sqlite {
 namespace {
 
 using kind = stored::sighting::kind;
-
-std::int64_t hash_of(std::string_view id) noexcept {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : id) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return std::bit_cast<std::int64_t>(hash);
-}
 
 std::int64_t code_of(item_state state) noexcept { return static_cast<std::int64_t>(state); }
 
@@ -55,7 +49,10 @@ class sqlite_backend final : public stored::backend {
   template <class Work>
   void in_transaction(Work work) try {
     data_.run(is_read_only() ? "BEGIN" : "BEGIN IMMEDIATE");
-    if (is_read_only()) read_totals();
+    if (is_read_only()) {
+      read_totals();
+      index_.expect_changes();
+    }
     work();
     if (std::exchange(are_totals_changed_, false)) {
       data_.run("UPDATE totals SET run = ?, pending = ?, running = ?, succeeded = ?, failed = ?", run_,
@@ -107,9 +104,10 @@ class sqlite_backend final : public stored::backend {
   }
 
   std::optional<std::pair<std::int64_t, record>> look_up(std::string_view id) {
-    auto row = data_.query(WEIR_SELECT_ITEMS "WHERE id_hash = ? AND id = ?", hash_of(id), id);
-    if (!row.next()) return std::nullopt;
-    return std::pair{row.integer(0), read_record(row)};
+    for (const std::int64_t number : index_.numbers_with(id_index::hash_of(id))) {
+      if (record item = record_at(number); item.id == id) return std::pair{number, std::move(item)};
+    }
+    return std::nullopt;
   }
 
   record record_at(std::int64_t number) {
@@ -139,10 +137,11 @@ class sqlite_backend final : public stored::backend {
     if (request.payload != request.id) payload = request.payload;
     auto known = look_up(request.id);
     if (!known) {
-      data_.run("INSERT INTO items (id_hash, id, payload) VALUES (?, ?, ?)", hash_of(request.id), request.id,
-                payload);
-      move_count(std::nullopt, item_state::pending);
+      const std::int64_t hash = id_index::hash_of(request.id);
+      data_.run("INSERT INTO items (id_hash, id, payload) VALUES (?, ?, ?)", hash, request.id, payload);
       request.item = std::to_string(data_.last_inserted());
+      index_.add(hash, data_.last_inserted());
+      move_count(std::nullopt, item_state::pending);
       return;
     }
     if (!request.is_for_run) return;
@@ -246,8 +245,8 @@ class sqlite_backend final : public stored::backend {
   }
 
   void carry_out(stored::set_result& request) {
-    data_.run("UPDATE items SET result = ? WHERE id_hash = ? AND id = ?", request.bytes, hash_of(request.id),
-              request.id);
+    const auto known = look_up(request.id);
+    if (known) data_.run("UPDATE items SET result = ? WHERE number = ?", request.bytes, known->first);
   }
 
   void carry_out(stored::exchange& request) {
@@ -261,6 +260,7 @@ class sqlite_backend final : public stored::backend {
 
   state_file file_;
   database& data_;
+  id_index index_{data_};
   std::int64_t run_ = 0;
   std::array<std::int64_t, 4> totals_{};  // By state.
   bool are_totals_changed_ = false;

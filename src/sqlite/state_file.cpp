@@ -34,16 +34,17 @@ CREATE TABLE items (
   error BLOB,
   result BLOB
 );
-CREATE INDEX items_by_id ON items (id_hash);
 CREATE INDEX items_by_state ON items (state) WHERE state != 2;
+CREATE TABLE lookup (id_hash INTEGER, number INTEGER, PRIMARY KEY (id_hash, number)) WITHOUT ROWID;
 CREATE TABLE totals (
   run INTEGER NOT NULL,
   pending INTEGER NOT NULL,
   running INTEGER NOT NULL,
   succeeded INTEGER NOT NULL,
-  failed INTEGER NOT NULL
+  failed INTEGER NOT NULL,
+  last_in_lookup INTEGER NOT NULL          -- items with higher numbers are not there yet
 );
-INSERT INTO totals VALUES (0, 0, 0, 0, 0);
+INSERT INTO totals VALUES (0, 0, 0, 0, 0, 0);
 CREATE TABLE named_values (name BLOB PRIMARY KEY, value BLOB NOT NULL);
 )";
 

@@ -52,6 +52,25 @@ TEST_F(state_file, of_version_1_still_opens) {
   EXPECT_THAT(calls.events(), ElementsAre("interrupted", "waiting"));
 }
 
+TEST_F(state_file, finds_ids_on_both_sides_of_an_extension_of_its_index) {
+  weir::task_queue queue;
+  const auto expect_all = [](const weir::store& items) {
+    for (const char* id : {"0", "49999", "50000", "50099"}) EXPECT_EQ(record_of(items, id).payload, id);
+    EXPECT_EQ(counts_of(items), (store_counts{.pending = 50'100}));
+  };
+  {
+    const weir::store items = open();
+    const weir::store reader = open(true);
+    weir::durable_queue work{items, queue};
+    add_all(work, {"0"});
+    ASSERT_EQ(record_of(reader, "0").payload, "0");
+    add_all(work, numbered(50'100));
+    expect_all(items);
+    expect_all(reader);
+  }
+  expect_all(open());
+}
+
 TEST_F(state_file, is_private_and_alone_once_closed) {
   std::ofstream{file}.flush();  // An empty one, as mktemp leaves.
   {

@@ -1,19 +1,8 @@
-#pragma once
+-- Carries out a batch of a store's requests, atomically. store_session.cpp names the keys.
+-- ARGV is: mode, token, worker, serial, lease in ms, and then each request's name and arguments.
+-- The mode is read, join, rejoin (which begins no run), work, replay (only the kept reply) or leave.
+-- The reply is a status, and then all the answers in one flat list, as store_backend.cpp reads them.
 
-#include <array>
-#include <string_view>
-
-namespace weir::detail::redis {
-
-/// The script's KEYS. The first holds the format's version, so its name must stay as it is.
-inline constexpr std::array store_keys{
-    "store",           "store:1:items",  "store:1:ids",     "store:1:payloads",
-    "store:1:results", "store:1:order",  "store:1:backlog", "store:1:failed",
-    "store:1:workers", "store:1:claims", "store:1:replies", "store:1:values"};
-
-/// Carries out a batch of requests atomically. ARGV is: mode, token, worker, serial, lease in ms, and then
-/// each request's name and arguments. The reply is a status, and then all the answers in one flat list.
-inline constexpr std::string_view store_script = R"lua(
 local meta, items, ids, payloads, results, order, backlog, failed, workers, claims, replies, values = unpack(KEYS)
 local mode, token, me, serial, lease = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4]), tonumber(ARGV[5])
 local call = redis.call
@@ -277,6 +266,3 @@ if is_head_changed then
        'succeeded', totals[SUCCEEDED], 'failed', totals[FAILED])
 end
 return out
-)lua";
-
-}  // namespace weir::detail::redis
