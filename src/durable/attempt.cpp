@@ -108,8 +108,9 @@ class plain_attempt final : public basic_attempt<valued<item_value>> {
 
  private:
   void call(const std::stop_token& stop) override {
-    if (!may_call_after(launch(make_mark_wait(stop), blocking), stop))
+    if (!may_call_after(launch(make_mark_wait(stop), blocking), stop)) {
       return store(failure_of(errc::cancelled));
+    }
     store(work_->call(item_->payload, stop));
   }
 };

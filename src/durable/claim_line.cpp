@@ -5,8 +5,9 @@
 namespace weir::detail::inline WEIR_ABI {
 
 bool claim_line::comes_first::operator()(const tracked_item* left, const tracked_item* right) const noexcept {
-  if (left->options.priority != right->options.priority)
+  if (left->options.priority != right->options.priority) {
     return left->options.priority > right->options.priority;
+  }
   return left->arrival < right->arrival;
 }
 

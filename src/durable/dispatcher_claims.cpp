@@ -79,8 +79,9 @@ void dispatcher::on_claimed(stored::claim& request, const claim_line::items& can
   }
   passed_over_ = std::max(passed_over, passed_over_ * 3 / 4);
 
-  if (request.takes_backlog && (taken == request.most || !request.of_backlog.empty()))
+  if (request.takes_backlog && (taken == request.most || !request.of_backlog.empty())) {
     may_have_backlog_ = true;
+  }
   for (stored::sighting& each : request.of_backlog) follow_backlog(each, request.term);
 }
 

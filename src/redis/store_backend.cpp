@@ -117,8 +117,9 @@ class store_backend final : public stored::backend {
                 std::holds_alternative<stored::list>(next);
     }
     answer_reader in{session_.send(out.words, closing)};
-    for (stored::request& each : batch.first(taken))
+    for (stored::request& each : batch.first(taken)) {
       std::visit([&](auto& request) { read(request, in); }, each);
+    }
 
     while (const std::optional<std::int64_t> after = std::exchange(retried_up_to_, std::nullopt)) {
       retried_up_to_ =

@@ -45,8 +45,9 @@ std::vector<reply> store_session::send(const command& requests, const std::stop_
   const auto exchange = [&](connection& server) {
     answers = is_read_only() ? call(server, "read", requests) : deliver(server, requests);
   };
-  if (!link_.persist(exchange, closing))
+  if (!link_.persist(exchange, closing)) {
     throw link_.where().unavailable("was away when the store was closed");
+  }
   is_broken_ = false;
   return answers;
 }
@@ -98,8 +99,9 @@ std::vector<reply> store_session::call(connection& server, std::string_view mode
   const std::string& status = answers.at(0).text;
   const endpoint& where = link_.where();
   if (status == "absent") throw where.unavailable("holds no state under that name");
-  if (status == "newer")
+  if (status == "newer") {
     throw where.unavailable("holds the state of a newer weir, which has been left untouched");
+  }
   if (status == "vanished") {
     throw where.unavailable("has lost the state: it was flushed or evicted, or Redis restarted without it");
   }

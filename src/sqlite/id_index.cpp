@@ -26,7 +26,8 @@ void id_index::add(std::int64_t hash, std::int64_t number) {
   latest_.emplace(hash, number);
   last_known_ = number;
   if (latest_.size() < most_in_memory) return;
-  data_->run("INSERT INTO lookup SELECT id_hash, number FROM items WHERE number > ? ORDER BY id_hash",
+  // Without OR FAIL, SQLite would keep a copy of each page that it changes, to undo this one statement.
+  data_->run("INSERT OR FAIL INTO lookup SELECT id_hash, number FROM items WHERE number > ? ORDER BY id_hash",
              last_in_table_);
   data_->run("UPDATE totals SET last_in_lookup = ?", number);
   is_current_ = false;

@@ -183,8 +183,9 @@ class sqlite_backend final : public stored::backend {
          oldest.size() < room && row.next();) {
       if (!claims_.contains(row.integer(0))) oldest.push_back(row.integer(0));
     }
-    for (const std::int64_t number : oldest)
+    for (const std::int64_t number : oldest) {
       request.of_backlog.push_back(try_to_claim(number, request, room));
+    }
   }
 
   void carry_out(stored::start& request) {
@@ -204,7 +205,7 @@ class sqlite_backend final : public stored::backend {
   }
 
   void carry_out(stored::retry_failed& /*request*/) {
-    data_.run("UPDATE items SET state = 0, error = NULL WHERE state = 3 AND state != 2");
+    data_.run("UPDATE OR FAIL items SET state = 0, error = NULL WHERE state = 3 AND state != 2");
     move_count(item_state::failed, item_state::pending, total(item_state::failed));
   }
 

@@ -68,8 +68,9 @@ fs::path beside(fs::path file, std::string_view suffix) { return file += suffix;
 }  // namespace
 
 state_file::state_file(const fs::path& path, bool is_read_only) try : shown_(path), file_(resolve(path)) {
-  if (is_read_only && !has_content())
+  if (is_read_only && !has_content()) {
     throw unavailable(shown_, fs::exists(file_) ? "is empty" : "does not exist");
+  }
   if (!is_read_only) {
     if (has_content()) open_checked(true);  // Before the lock, so as to make nothing beside a foreign file.
     lock_.emplace(file_, shown_);

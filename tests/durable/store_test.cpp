@@ -34,8 +34,9 @@ TEST_P(any_store, lists_by_state_in_order_of_first_add_across_pages) {
   const std::vector<std::string> ids = numbered(2100);
   add_all(work, ids);
   for (const char* id : {"2050", "7"}) ASSERT_TRUE(work.run(id, id, [] {}, blocking));
-  for (const char* id : {"1500", "3"})
+  for (const char* id : {"1500", "3"}) {
     ASSERT_TRUE(work.run(id, id, [] { return weir::fail("no"); }, blocking));
+  }
   ending slow = run(work, "slow");
   ASSERT_TRUE(calls.sees("slow"));
 
