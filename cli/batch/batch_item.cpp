@@ -44,8 +44,11 @@ asio::awaitable<void> batch::run_unless_done(passage& way) {
   const auto task = [&](std::stop_token stop) { return attempt_and_secure(way, std::move(stop)); };
   const weir::result<weir::outcome> ran =
       co_await state_->queue.run(id_of(way.input), way.input.text, task, {.key = way.key});
-  if (ran && !ran->ran_here) co_return count_skipped(way, ran->record);
-  if (ran && ran->record.crashes != 0 && state_->is_shared) parts_.to.say(repeat_warning(way.input.text));
+  const bool has_killed_workers =
+      ran && ran->failure && ran->record.crashes != 0;  // Then it is ours to report.
+  if (ran && !ran->ran_here && !has_killed_workers) co_return count_skipped(way, ran->record);
+  if (ran && ran->ran_here && ran->record.crashes != 0 && state_->is_shared)
+    parts_.to.say(repeat_warning(way.input.text));
   if (ran && !ran->failure) co_return;
 
   conclude(way, ran ? *ran->failure : ran.error());

@@ -19,7 +19,8 @@ struct durable_options {
 
 /// How an item ended.
 struct outcome {
-  /// `succeeded` or `failed`. If this call claimed the item, `crashes` is as it was then.
+  /// `succeeded` or `failed`. If this call claimed the item, or failed it for its crashes, `crashes` is as it
+  /// was then.
   weir::record record{};
   /// Whether it was this call's task that ended it.
   bool ran_here = false;

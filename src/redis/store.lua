@@ -150,7 +150,9 @@ function requests.claim()
     if has_ended(item) then return ENDED end
     if room == 0 then return UNCLAIMED end
     if item.crashes >= max_crashes then
-      move(item, FAILED, NOBODY, excuse .. item.crashes)
+      local crashes = item.crashes
+      move(item, FAILED, NOBODY, excuse .. crashes)
+      item.crashes = crashes  -- Only this worker is told, so that it alone reports the failure.
       return ENDED
     end
     move(item, PENDING, me)

@@ -162,7 +162,9 @@ class sqlite_backend final : public stored::backend {
     if (item.crashes >= request.max_crashes) {
       const std::string error = std::string{stored::crashed_too_often} + std::to_string(item.crashes);
       end_item(number, item.state, {.state = item_state::failed, .error = error});
-      return {.seen = kind::ended, .details = record_at(number)};
+      stored::sighting failed{.seen = kind::ended, .details = record_at(number)};
+      failed.details.crashes = item.crashes;
+      return failed;
     }
     --room;
     set_state(number, item.state, item_state::pending);

@@ -50,6 +50,15 @@ TEST_F(sharing, a_failure_in_one_worker_is_not_repeated_by_another_and_fails_bot
   EXPECT_EQ(out, "1\n1\n1\n2\n");
 }
 
+TEST_F(sharing, an_item_that_keeps_killing_its_workers_fails_and_is_named) {
+  EXPECT_EQ(
+      with_redis(
+          R"(for _ in {1..6}; do echo x | weir run --state $R --lease 0.5 -- sh -c 'kill -9 $PPID'; echo $?; done)"),
+      0);
+  EXPECT_EQ(out, "137\n137\n137\n137\n137\n1\n");
+  EXPECT_THAT(err, HasSubstr("failed: x: its worker kept dying"));
+}
+
 TEST_F(sharing, a_live_holder_keeps_its_slot_and_a_dead_one_loses_it) {
   EXPECT_EQ(
       with_redis(R"(echo a | weir run -j1 --share $R --lease 1s -- sh -c 'touch held; sleep 100' & holder=$!

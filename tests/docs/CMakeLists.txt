@@ -30,7 +30,7 @@ foreach(page IN LISTS pages)
 endforeach()
 
 file(GENERATE OUTPUT snippets.cpp CONTENT "${snippets}")
-weir_add_test(docs LABEL docs LIBRARIES weir::weir weir::sqlite SOURCES ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
+weir_add_test(docs LABEL docs LIBRARIES weir::weir weir::sqlite weir_redis_server SOURCES ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
 
 if(TARGET weir_command)
   add_test(NAME docs.commands COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_commands.sh $<TARGET_FILE_DIR:weir_command> $<TARGET_FILE:weir_test_api> ${pages})

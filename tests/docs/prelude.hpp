@@ -7,8 +7,10 @@
 #include <string>
 #include <vector>
 
+#include <weir/redis.hpp>
 #include <weir/sqlite.hpp>
 
+#include "support/redis_server.hpp"
 #include "support/simulated.hpp"
 
 struct user {
@@ -47,6 +49,8 @@ class docs : public simulated {
   static void report(const std::string& message) { ADD_FAILURE() << message; }
 
   asio::any_io_executor executor = io.get_executor();
+  weir::test::redis_server redis;
+  std::string url = redis.url();
   std::vector<int> ids{1, 2, 3, 4, 5, 6};
   std::vector<std::string> files{"a.txt", "b.txt"};
 };

@@ -36,6 +36,17 @@ TEST_P(any_store, item_that_keeps_killing_its_workers_fails) {
   EXPECT_THAT(calls.events(), ElementsAre("die"));
 }
 
+TEST_P(any_store, only_the_run_that_fails_an_item_for_its_crashes_is_told_of_them) {
+  ASSERT_EQ(start_worker(1, {"die"}).wait(), SIGKILL);
+  weir::task_queue queue;
+  weir::durable_queue work{open(), queue, {.max_crashes = 1}};
+  for (const int crashes : {1, 0}) {
+    const weir::record ended = run(work, "die").get()->record;
+    EXPECT_EQ(ended.state, item_state::failed);
+    EXPECT_EQ(ended.crashes, crashes);
+  }
+}
+
 TEST_P(any_store, each_kill_loses_nothing_and_repeats_at_most_twice_the_limit) {
   constexpr int limit = 3;
   constexpr int kills = 12;

@@ -9,7 +9,10 @@ PATH=$PATH:/usr/sbin
 start_api() {
   rm -f "$1.port" "$1.log"
   "$API_SERVER" --log "$1.log" "${@:2}" >"$1.port" &
-  until [[ -s $1.port ]]; do sleep 0.01; done
+  until [[ -s $1.port ]]; do
+    kill -0 $! || return
+    sleep 0.01
+  done
   printf -v "$1" 'http://127.0.0.1:%s' "$(<"$1.port")"
 }
 
