@@ -72,7 +72,8 @@ double add_and_cancel(int count) {
     auto jobs = add_all(queue, never_suspends, count, rising);
     for (const std::size_t victim : victims) jobs[victim].cancel();
     co_await queue.on_idle();
-    if (queue.stats().succeeded != victims.size()) throw std::runtime_error("the wrong number of tasks ran");
+    const std::size_t spared = jobs.size() - victims.size();
+    if (queue.stats().succeeded != spared) throw std::runtime_error("the wrong number of tasks ran");
   });
 }
 
@@ -143,8 +144,9 @@ double add_with_everything(int count) {
     }
     auto results = co_await weir::all_settled(std::move(jobs));
     check(results, count, value_of);
-    if (std::cmp_not_equal(queue.stats().retries, count / 100))
+    if (std::cmp_not_equal(queue.stats().retries, count / 100)) {
       throw std::runtime_error("retries are missing");
+    }
   });
 }
 
