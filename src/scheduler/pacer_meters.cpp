@@ -73,8 +73,9 @@ std::vector<meter> make_meters() {
   return made;
 }
 
-// `start_of` gives the time from which calls count against one made at a given time.
-reading read_window(const evidence& seen, double edge_error, auto start_of) noexcept {
+// `start_of` gives the time from which calls count against one made at a given time. It stays the same for
+// `steady_for` from that start.
+reading read_window(const evidence& seen, double edge_error, double steady_for, auto start_of) noexcept {
   const std::vector<double>& calls = seen.accepted;
   const auto load_at = [&](double time) {
     const double start = start_of(time);
@@ -88,6 +89,7 @@ reading read_window(const evidence& seen, double edge_error, auto start_of) noex
   auto call = calls.begin() + static_cast<std::ptrdiff_t>(seen.round_begins);
   for (auto oldest = std::upper_bound(calls.begin(), call, start_of(*call)); call != calls.end(); ++call) {
     const double start = start_of(*call);
+    while (call + 1 != calls.end() && call[1] < start + steady_for) ++call;  // The last has the most load.
     while (oldest != call && *oldest <= start) ++oldest;
     loads.most_accepted =
         std::max(loads.most_accepted, seen.forgotten_since(start) + static_cast<double>(call - oldest + 1));
@@ -125,10 +127,10 @@ reading meter::read(const evidence& seen, double clock) const noexcept {
   if (is == kind::token_bucket) return read_bucket(seen, 1 / period);
   if (is == kind::sliding_window) {
     constexpr double hair = 1e-6;  // A call made exactly a window ago no longer counts.
-    return read_window(seen, 0, [&](double time) { return time - period + hair; });
+    return read_window(seen, 0, 0, [&](double time) { return time - period + hair; });
   }
   const double edge = (phase * period) - std::fmod(clock, period);
-  return read_window(seen, period / phases / 2, [&](double time) {
+  return read_window(seen, period / phases / 2, period, [&](double time) {
     return edge + (period * std::floor((time - edge) / period)) - 1e-9;
   });
 }
