@@ -5,7 +5,8 @@ function(weir_add_library name)
   set_target_properties(weir_${name} PROPERTIES
     EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
   target_compile_features(weir_${name} PUBLIC cxx_std_20)
-  target_compile_options(weir_${name} PRIVATE -fno-semantic-interposition)
+  # Updating neighbouring counters as one vector stalls on the separate stores just before it.
+  target_compile_options(weir_${name} PRIVATE -fno-semantic-interposition -fno-tree-slp-vectorize)
   target_include_directories(weir_${name}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -16,6 +17,7 @@ weir_add_library(core
   error.cpp
   failure.cpp
   validate.cpp
+  queue/slab_heap.cpp
   scheduler/attempt_policy.cpp
   scheduler/call_log.cpp
   scheduler/deadlock.cpp

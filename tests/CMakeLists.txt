@@ -45,6 +45,7 @@ weir_add_test(queue LABEL library LIBRARIES weir_tested SOURCES
   queue/backpressure_test.cpp
   queue/basics_test.cpp
   queue/batch_test.cpp
+  queue/deep_backlog_test.cpp
   queue/lifetime_test.cpp
   queue/nested_test.cpp
   queue/options_test.cpp

@@ -16,7 +16,7 @@ template <class T, class Token = detail::default_token>
 [[nodiscard]] auto all_settled(std::vector<job<T>>&& jobs, Token&& token = {}) {
   for (job<T>& each : jobs) detail::access::unclaimed_task(each);  // Throws before any is taken.
   std::vector<detail::task_ref> tasks;
-  tasks.reserve(jobs.size());
+  detail::reserve_to_fill(tasks, jobs.size());
   for (job<T>& each : jobs) tasks.push_back(std::move(detail::access::unclaimed_task(each)));
   jobs = std::vector<job<T>>{};
   return detail::launch(std::make_shared<detail::results_wait<T>>(std::move(tasks)),

@@ -53,7 +53,7 @@ class task_queue {
   /// Returns at once, and never runs the task inside the call. A refusal is an already failed job.
   template <class Task>
   job<detail::value_of<Task>> add(Task&& task, const task_options& options = {}) {
-    detail::task_ref added = detail::make_task(std::forward<Task>(task));
+    detail::task_ref added = detail::make_task_for(*engine_, std::forward<Task>(task));
     submit(*added, options);
     return detail::access::make<job<detail::value_of<Task>>>(std::move(added));
   }

@@ -13,6 +13,9 @@
 namespace weir::detail::inline WEIR_ABI {
 namespace {
 
+// About as many as fill a slab, so that the slab at most doubles their memory.
+constexpr std::int64_t tasks_worth_slabs = 16'384;
+
 void print_unobserved(const failure& unread) {
   std::string line = "weir: unobserved failure: " + unread.message();
   std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
@@ -75,7 +78,9 @@ void engine::lose_task() noexcept {
   }
   std::shared_ptr<engine> destroyed_after_unlocking;
   const std::scoped_lock lock{mutex_};
-  if (--owning_tasks_ == 0) destroyed_after_unlocking = std::move(kept_for_tasks_);
+  if (--owning_tasks_ != 0) return;
+  slabs_.close();
+  destroyed_after_unlocking = std::move(kept_for_tasks_);
 }
 
 void engine::shut_down() {
@@ -93,7 +98,9 @@ void engine::release_executor() noexcept {
 
 void engine::submit(task& added, const task_options& options, if_full policy) {
   added.owner = this;
-  if (owning_tasks_.fetch_add(1, std::memory_order_relaxed) == 0) kept_for_tasks_ = shared_from_this();
+  const std::int64_t others = owning_tasks_.fetch_add(1, std::memory_order_relaxed);
+  if (others == 0) kept_for_tasks_ = shared_from_this();
+  if (others == tasks_worth_slabs) slabs_.open();
   added.references.store(2, std::memory_order_relaxed);  // The caller's was the only one.
   ++unfinished_;
   if (added.is_permit) ++standing_follow_ups_;
@@ -282,12 +289,19 @@ void engine::update_alarm() {
   }
 }
 
+slab_cell cell_for_task(engine& queue, std::size_t size) { return slab_cell{queue.slabs().take(size)}; }
+
 void dispose(task* unreferenced) noexcept {
   engine* owner = unreferenced->owner;
   if (owner != nullptr && unreferenced->failed && !unreferenced->was_read) {
     owner->report_unobserved(unreferenced->failed);
   }
-  delete unreferenced;
+  if (unreferenced->is_in_slab) {
+    const slab_cell freed{dynamic_cast<void*>(unreferenced)};
+    std::destroy_at(unreferenced);
+  } else {
+    delete unreferenced;
+  }
   if (owner != nullptr) owner->lose_task();
 }
 

@@ -32,6 +32,7 @@
 #include "queue/context.hpp"
 #include "queue/runner.hpp"
 #include "queue/sharing.hpp"
+#include "queue/slab_heap.hpp"
 #include "scheduler/attempt_policy.hpp"
 #include "scheduler/scheduler.hpp"
 
@@ -55,6 +56,8 @@ class engine : public std::enable_shared_from_this<engine> {
 
   [[nodiscard]] context& home() const noexcept { return *context_; }
   [[nodiscard]] const std::shared_ptr<context>& shared_home() const noexcept { return context_; }
+
+  [[nodiscard]] slab_heap& slabs() noexcept { return slabs_; }
 
   /// Ready to be posted to. Null once the execution context is gone. Pin that first.
   [[nodiscard]] asio::any_io_executor executor();
@@ -181,6 +184,7 @@ class engine : public std::enable_shared_from_this<engine> {
 
   const queue_options options_;
   const std::shared_ptr<context> context_;
+  slab_heap slabs_;  // Open from when the tasks are many until there are none.
 
   brief_mutex mutex_;  // Guards all that follows.
   scheduler scheduler_;

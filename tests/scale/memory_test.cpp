@@ -1,8 +1,10 @@
 // Large runs, measured by the bytes and allocations that they use.
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <new>
 #include <random>
 #include <ranges>
@@ -18,6 +20,14 @@ std::int64_t bytes_in_use() {
   return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
 }
 
+// For aligned blocks, whose padding the heap counts though it is never touched.
+std::int64_t resident_bytes() {
+  std::int64_t mapped = 0;
+  std::int64_t resident = 0;
+  std::ifstream{"/proc/self/statm"} >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
 constexpr int million = 1'000'000;
 constexpr std::int64_t flat = 256 << 10;
 
@@ -25,16 +35,42 @@ using memory = simulated;
 
 asio::awaitable<int> echo(int input) { co_return input; }
 
-TEST_F(memory, a_waiting_task_takes_one_allocation_of_at_most_200_bytes) {
+TEST_F(memory, a_waiting_task_takes_at_most_200_bytes_and_seldom_an_allocation) {
   weir::task_queue queue{io, {.paused = true}};
-  const std::int64_t bytes_before = bytes_in_use();
+  const std::int64_t bytes_before = resident_bytes();
   std::vector<weir::job<int>> added;
   added.reserve(million);
   const std::int64_t allocations_before = allocations;
   for (int id = 0; id < million; ++id) added.push_back(queue.add([id] { return echo(id); }));
-  EXPECT_EQ(allocations - allocations_before, million);
-  EXPECT_LE((bytes_in_use() - bytes_before) / million, 200);
+  EXPECT_LT(allocations - allocations_before, million / 20);
+  EXPECT_LE((resident_bytes() - bytes_before) / million, 200);
   queue.clear();
+}
+
+TEST_F(memory, a_deep_backlog_gives_its_memory_back_while_the_queue_lives) {
+  weir::task_queue queue{io};
+  const std::int64_t before = bytes_in_use();
+  for (int id = 0; id < 200'000; ++id) queue.add([id] { return id; }).detach();
+  time.run();
+  EXPECT_LT(bytes_in_use() - before, flat);
+}
+
+TEST_F(memory, jobs_kept_from_a_deep_backlog_leave_their_neighbours_room_to_the_next) {
+  weir::task_queue queue{io};
+  std::vector<weir::job<int>> kept;
+  kept.reserve(1000);
+  const auto bytes_after_a_round = [&] {
+    for (int id = 0; id < 100'000; ++id) {
+      auto added = queue.add([id] { return id; });
+      if (id % 1000 == 0) kept.push_back(std::move(added));
+    }
+    time.run();
+    return bytes_in_use();
+  };
+  const std::int64_t before = bytes_in_use();
+  const std::int64_t one_round = bytes_after_a_round() - before;
+  for (int round = 0; round < 8; ++round) bytes_after_a_round();
+  EXPECT_LT(bytes_after_a_round() - before, 2 * one_round);
 }
 
 TEST_F(memory, a_map_allocates_nothing_for_each_input) {

@@ -59,7 +59,7 @@ template <class T>
 class batch_of final : public batch {
  public:
   batch_of(batch_plan plan, std::unique_ptr<source> inputs) : batch(std::move(plan), std::move(inputs)) {
-    pages_.emplace_back().reserve(shape_.size.value_or(first_page_size));
+    detail::reserve_to_fill(pages_.emplace_back(), shape_.size.value_or(first_page_size));
   }
 
   std::vector<result<T>> take() {

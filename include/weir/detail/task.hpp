@@ -3,6 +3,7 @@
 // A task, with its type erased: one allocation holds its place in the scheduler, its callable and its result.
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,6 +13,7 @@
 
 #include <weir/detail/asio.hpp>
 #include <weir/detail/entry.hpp>
+#include <weir/detail/memory.hpp>
 #include <weir/result.hpp>
 
 namespace weir::detail::inline WEIR_ABI {
@@ -53,7 +55,8 @@ class task : public entry {
   std::atomic<bool> settled{false};
   bool wants_stop_token : 1 = false;
   bool is_permit : 1 = false;
-  bool : 0;  // The next two change while others read the last two.
+  bool is_in_slab : 1 = false;
+  bool : 0;  // The next two change while others read the last three.
   bool has_callable : 1 = false;
   bool was_read : 1 = false;
 
@@ -86,6 +89,9 @@ inline task_ref share(task& shared) noexcept {
   shared.references.fetch_add(1, std::memory_order_relaxed);
   return task_ref{&shared};
 }
+
+/// Room for a task that `queue` is about to be given. Null if `new` will do.
+slab_cell cell_for_task(engine& queue, std::size_t size);
 
 /// Asks a task to stop, or settles it as cancelled if it has not been called.
 void cancel(task& unwanted) noexcept;

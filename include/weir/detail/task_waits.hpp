@@ -102,7 +102,7 @@ class results_wait final : public group_wait {
 
   std::vector<result<T>> take() {
     std::vector<result<T>> results;
-    results.reserve(tasks_.size());
+    detail::reserve_to_fill(results, tasks_.size());
     const bool may_release = shut_out_cancel();
     for (task_ref& each : tasks_) {
       results.push_back(static_cast<valued<T>&>(*each).read());

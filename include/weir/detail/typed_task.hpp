@@ -2,8 +2,10 @@
 
 // The thin typed layer over `task`: calling a callable, and driving coroutines.
 
+#include <cstddef>
 #include <memory>
 #include <stop_token>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -128,6 +130,22 @@ task_ref make_task(F&& callable) {
   } else {
     return nullptr;
   }
+}
+
+/// The task must go straight to `queue`.
+template <class F>
+task_ref make_task_for(engine& queue, F&& callable) {
+  if constexpr (task_traits<std::decay_t<F>>::is_valid && can_be_kept<F>()) {
+    using type = closure_task<std::decay_t<F>>;
+    if (slab_cell cell =
+            alignof(type) <= alignof(std::max_align_t) ? cell_for_task(queue, sizeof(type)) : nullptr) {
+      task* made = ::new (cell.get()) type(std::in_place, std::forward<F>(callable));
+      made->is_in_slab = true;
+      std::ignore = cell.release();
+      return task_ref{made};
+    }
+  }
+  return detail::make_task(std::forward<F>(callable));
 }
 
 }  // namespace weir::detail::inline WEIR_ABI
