@@ -13,7 +13,7 @@ namespace {
 std::optional<weir::store> state_if_there(const batch_options& options, console& to) try {
   if (!options.state || (!is_url(*options.state) && !std::filesystem::exists(*options.state)))
     return std::nullopt;
-  const weir::store items = open_store(*options.state, {.read_only = true});
+  weir::store items = open_store(*options.state, {.read_only = true});
   check_label(items, options);
   return items;
 } catch (const weir::error& unusable) {

@@ -28,7 +28,7 @@ class crew : public std::enable_shared_from_this<crew> {
   /// Marks the calling thread, if it is of a crew, as busy with user code. May be nested.
   class occupation {
    public:
-    explicit occupation(work kind) noexcept : crew_(unoccupied_) {
+    explicit occupation(work kind) noexcept {
       if (crew_ != nullptr) crew_->occupy(kind);
     }
     occupation(const occupation&) = delete;
@@ -38,7 +38,7 @@ class crew : public std::enable_shared_from_this<crew> {
     }
 
    private:
-    crew* crew_;
+    crew* crew_ = unoccupied_;
   };
 
   crew();
