@@ -5,8 +5,7 @@ function(weir_add_library name)
   set_target_properties(weir_${name} PROPERTIES
     EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
   target_compile_features(weir_${name} PUBLIC cxx_std_20)
-  # Updating neighbouring counters as one vector stalls on the separate stores just before it.
-  target_compile_options(weir_${name} PRIVATE -fno-semantic-interposition -fno-tree-slp-vectorize)
+  target_compile_options(weir_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(weir_${name}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
