@@ -43,6 +43,7 @@ weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite weir_c
   process/child.cpp
   process/guardian.cpp
   process/launcher.cpp
+  process/process_group.cpp
   process/run_step.cpp
   state/batch_label.cpp
   state/batch_state.cpp

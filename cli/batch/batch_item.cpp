@@ -93,7 +93,7 @@ asio::awaitable<weir::result<void>> batch::make_attempt(passage& way, std::stop_
 asio::awaitable<weir::result<std::string>> batch::attempt_and_secure(passage& way, std::stop_token stop) {
   const weir::result<void> made = co_await make_attempt(way, std::move(stop));
   if (!made) co_return made.error();
-  if (order_.is_turn_of(way.input.number)) {
+  if (order_.is_turn_of(way.input.number) && !order_.has_gap()) {
     co_await print(way);
     if (!way.is_printed) leave_undone();
   } else {
@@ -122,17 +122,23 @@ void batch::count_skipped(passage& way, const weir::record& found) {
 asio::awaitable<void> batch::print_in_turn(passage& way) {
   if (!order_.is_turn_of(way.input.number)) co_await order_.wait_for_turn(way.input.number);
   // The turn is held meanwhile, so that a crash finds at most one item printed and not yet marked so.
-  if (way.kept) co_await print_kept(way);
+  if (way.kept && !order_.has_gap()) co_await print_kept(way);
+  if (way.ran_here && way.ended.status == ending::interrupted) order_.note_gap();
   order_.pass_turn();
   if (!way.ran_here || !way.has_outcome()) co_return;
-  if (!way.is_printed) co_await print(way);
-  if (way.is_printed) counts_.count(way.ended);
+  if (!way.is_printed && !way.kept) co_await print(way);
+  if (way.is_printed || way.kept) counts_.count(way.ended);
 }
 
 asio::awaitable<void> batch::print_kept(passage& way) try {
   const std::function<bool()> gives_up = [this] { return control_.is_winding_down(); };
-  if (!way.ran_here) way.kept = co_await state_->keeper.recover(way.input, way.ended, gives_up);
-  if (!way.kept) co_return;
+  if (way.ran_here) {
+    const bool is_ours = co_await state_->keeper.is_still_ours(way.input, gives_up);
+    if (!is_ours) co_return;
+  } else {
+    way.kept = co_await state_->keeper.recover(way.input, way.ended, gives_up);
+    if (!way.kept) co_return;
+  }
   co_await print(way);
   if (way.is_printed) co_await state_->keeper.note_printed(way.input, way.ended, *way.kept);
 } catch (const std::exception& fatal) {

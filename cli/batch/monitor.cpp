@@ -29,7 +29,7 @@ monitor::monitor(const batch_options& options, const tally& counts, const item_r
 }
 
 void monitor::tick(const weir::queue_stats& queue, bool is_winding_down) {
-  if (options_->output.is_quiet) return;
+  if (options_->output.is_quiet || is_closed_) return;
   if (!is_winding_down) explain_wait(queue);
   show_progress(is_winding_down ? "stopping" : holder(queue.held_by));
 }
@@ -47,6 +47,7 @@ void monitor::note_throttle(const attempt& refused, std::string_view key) {
 }
 
 void monitor::close(bool has_met_fatal_error) {
+  is_closed_ = true;
   to_->print_later([](console& to) { to.set_live_line(""); });
   if (options_->output.is_quiet || (has_met_fatal_error && counts_->ended() == 0)) return;
   to_->say(counts_->summary(clock::now() - began_));

@@ -45,6 +45,7 @@ class monitor {
   const tally* counts_;
   printer* to_;
   clock::time_point began_ = clock::now();
+  bool is_closed_ = false;
 
   clock::time_point pause_ends_{};
   std::string paused_key_;

@@ -28,8 +28,13 @@ class print_order {
     if (const auto found = waiting_.find(++next_); found != waiting_.end()) found->second->notify();
   }
 
+  /// An item was left undone. What a state can keep of later ones waits for the run that fills the gap.
+  void note_gap() noexcept { has_gap_ = keeps_order_; }
+  [[nodiscard]] bool has_gap() const noexcept { return has_gap_; }
+
  private:
   bool keeps_order_;
+  bool has_gap_ = false;
   std::uint64_t next_ = 1;
   std::unordered_map<std::uint64_t, wakeup*> waiting_;
 };

@@ -5,6 +5,7 @@
 
 #include "input/item.hpp"
 #include "options.hpp"
+#include "state/location.hpp"
 #include "system/wakeup.hpp"
 
 namespace cli {
@@ -15,7 +16,8 @@ class window {
   window(const asio::any_io_executor& loop, const batch_options& options)
       : least_(std::int64_t{2} * options.limits.jobs),
         // Other keys must pass one that is held back, and this worker those that others hold.
-        most_unended_(least_ + (options.limits.per || options.state ? far : near)),
+        most_unended_(least_ +
+                      (options.limits.per || (options.state && is_url(*options.state)) ? far : near)),
         most_inside_(options.output.keeps_order ? least_ + far : most_unended_),
         changed_(loop) {}
 

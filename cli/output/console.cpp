@@ -45,6 +45,8 @@ void console::flush() {
 }
 
 void console::say(std::string_view message) {
+  constexpr std::string_view name = "weir: ";
+  if (message.starts_with(name)) message.remove_prefix(name.size());  // As the library's exceptions do.
   send_buffered();
   erase_live_line();
   write_own(fmt::format("{}weir: {}\n", std::exchange(is_mid_line_, false) ? "\n" : "", escaped(message)));

@@ -101,8 +101,7 @@ void spool::append(std::string_view bytes) {
 }
 
 void spool::shelve() {
-  if (recent_.empty() || bytes_in_memory <= memory_of_all) return;
-  spill();
+  if (!recent_.empty() && bytes_in_memory > memory_of_all) spill();
   recent_.shrink_to_fit();
 }
 

@@ -10,6 +10,8 @@
 
 #include <asio/co_spawn.hpp>
 
+#include "process/process_group.hpp"
+
 namespace cli {
 namespace {
 
@@ -49,14 +51,27 @@ asio::awaitable<child::farewell> child::see_out(output_sink sink, std::stop_toke
     react(stop.stop_requested());
     co_await changed_.wait(deadline_);
   }
-  if (stage_ == stage::terminating) signal_group(*group_, SIGKILL);
 
-  // Last of all, because the group's id may be reused from then on.
+  // Last of all, because the group's id may be reused once it has no member.
   const pid_t leader = *group_;
-  group_.reset();
+  if (stage_ != stage::terminating) group_.reset();
   TEMP_FAILURE_RETRY(::waitpid(leader, &farewell_.wait_status, 0));
+  if (group_) co_await outlast_group();
   if (fault_) std::rethrow_exception(fault_);
   co_return farewell_;
+}
+
+// Members that write elsewhere have their time to stop too.
+asio::awaitable<void> child::outlast_group() {
+  using namespace std::chrono_literals;
+  for (auto pause = 2ms; has_live_member(*group_); pause = std::min(2 * pause, 200ms)) {
+    if (clock::now() >= deadline_) {
+      signal_group(*group_, SIGKILL);
+      break;
+    }
+    co_await changed_.wait(std::min(deadline_, clock::now() + pause));
+  }
+  group_.reset();
 }
 
 asio::awaitable<void> child::drain(stream which, const output_sink& sink) {

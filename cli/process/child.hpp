@@ -39,6 +39,7 @@ class child {
   enum class stage : std::uint8_t { running, lingering, draining, terminating, killed };
 
   asio::awaitable<void> drain(stream which, const output_sink& sink);
+  asio::awaitable<void> outlast_group();
   void react(bool is_stop_requested);
   void enter(stage next, clock::duration longest);
   void terminate(clock::duration patience);

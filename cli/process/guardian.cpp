@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "process/process_group.hpp"
+
 namespace cli {
 namespace {
 
@@ -37,11 +39,6 @@ std::span<pid_t> map_shared(std::size_t size) {
 }
 
 }  // namespace
-
-void signal_group(pid_t leader, int signal) noexcept {
-  // The leader may have left its group.
-  if (::kill(-leader, signal) != 0 || signal == SIGKILL) ::kill(leader, signal);
-}
 
 guardian::guardian(std::size_t most_groups) : groups_(map_shared(most_groups)) {
   // If it came to us ignored, no child could be waited for.

@@ -11,8 +11,6 @@
 
 namespace cli {
 
-void signal_group(pid_t leader, int signal) noexcept;
-
 /// A process that kills the children's groups if weir dies without warning. The groups are in a table in
 /// shared memory, so a child costs it no system call: it only waits for weir's end of a pipe to close.
 class guardian {

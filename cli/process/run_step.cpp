@@ -53,6 +53,7 @@ class command_action final : public action {
       if (!made.out.empty()) co_await collect(stream::out, "\n", made.out);
       if (!made.err.empty()) co_await collect(stream::err, "\n", made.err);
     }
+    if (has_lost_lines_) throw fatal_error(exit_code::cannot_go_on, "output was lost");
     if (ended.left_processes) {
       setting_->to->say(shortened(input_->text) + ": stopped background processes that kept its output open");
     }
@@ -64,7 +65,7 @@ class command_action final : public action {
   }
 
  private:
-  asio::awaitable<void> collect(stream which, std::string_view bytes, spool& kept) const {
+  asio::awaitable<void> collect(stream which, std::string_view bytes, spool& kept) {
     const std::size_t printable = setting_->output.is_line_buffered ? bytes.rfind('\n') + 1 : 0;
     if (printable != 0) {
       kept.append(bytes.substr(0, printable));
@@ -72,7 +73,7 @@ class command_action final : public action {
       const auto tag =
           setting_->output.is_tagged ? std::optional<std::string_view>{input_->text} : std::nullopt;
       const printer::writing write = [&](console& to) { write_lines(to, which, lines, tag); };
-      co_await setting_->to->print(write);
+      if (!co_await setting_->to->print(write)) has_lost_lines_ = true;
     }
     kept.append(bytes.substr(printable));
   }
@@ -80,6 +81,7 @@ class command_action final : public action {
   run_setting* setting_;
   const item* input_;
   std::vector<std::string> arguments_;
+  bool has_lost_lines_ = false;
 };
 
 class run_step final : public step {

@@ -40,7 +40,12 @@ asio::awaitable<void> batch_state::note_layout(input_format format, std::string 
 }
 
 asio::awaitable<void> batch_state::note(const item& input, const outcome& ended) const {
-  return store.set_result(id_of(input), encode(ended, std::nullopt));
+  if (is_shared && ended.status == ending::interrupted) {
+    // We may have been frozen past our lease, and another has ended it since.
+    const auto found = co_await store.find(id_of(input));
+    if (!*found || (*found)->state != weir::item_state::pending) co_return;
+  }
+  co_await store.set_result(id_of(input), encode(ended, std::nullopt));
 }
 
 }  // namespace cli

@@ -24,7 +24,7 @@ class batch_state {
   asio::awaitable<void> note_layout(input_format format, std::string header) const;
 
   /// Replaces what the item's record says.
-  [[nodiscard]] asio::awaitable<void> note(const item& input, const outcome& ended) const;
+  asio::awaitable<void> note(const item& input, const outcome& ended) const;
 
   const bool is_shared;
   const weir::store store;

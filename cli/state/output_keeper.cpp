@@ -56,30 +56,41 @@ asio::awaitable<std::optional<unprinted_output>> output_keeper::recover(const it
   co_return kept;
 }
 
-// All items before it have been printed, so a keeper that lives prints it at once. Of those who wait for a
-// dead one, the first to say so is its heir, and the others wait for the heir likewise.
+asio::awaitable<bool> output_keeper::is_still_ours(const item& input, std::function<bool()> gives_up) {
+  if (!patience_) co_return true;
+  const std::optional<stored_outcome> stored = co_await inherit(input, std::move(gives_up));
+  co_return stored.has_value();
+}
+
+// All items before it have been printed, so a keeper that lives prints it at once. But one that is taken for
+// dead may only be slow. So whoever would print it, the keeper too, first signs as its heir, and those who
+// come later wait.
 asio::awaitable<std::optional<stored_outcome>> output_keeper::inherit(const item& input,
                                                                       std::function<bool()> gives_up) {
   using namespace std::chrono_literals;
   wakeup timer{co_await asio::this_coro::executor};
-  const std::optional<std::string> taken = "";
-  bool has_other_heir = false;
+  const std::optional<std::string> signature = "";
+  std::optional<bool> is_heir;
   clock::time_point since = clock::now();
-  for (auto pause = 1ms; !gives_up(); pause = std::min(2 * pause, 50ms)) {
+  for (auto pause = 1ms;; pause = std::min(2 * pause, 50ms)) {
     const auto found = co_await store_.find(id_of(input));
     std::optional<stored_outcome> stored = decode(found->value().result);
     if (!stored || !stored->unprinted) break;
     const bool is_overdue = patience_ && clock::now() - since > *patience_;
-    if (!patience_ || (has_other_heir && is_overdue)) co_return stored;
+    if (!patience_ || is_heir == true || (is_heir == false && is_overdue)) co_return stored;
 
-    if (is_overdue || (*found)->is_from_earlier_run) dead_keepers_.insert(stored->unprinted->keeper);
-    if (!has_other_heir && dead_keepers_.contains(stored->unprinted->keeper)) {
-      has_other_heir = (co_await store_.put(name_of_heir(input), taken))->has_value();
-      if (!has_other_heir) co_return stored;
+    const std::uint32_t keeper = stored->unprinted->keeper;
+    if (is_overdue || (*found)->is_from_earlier_run) dead_keepers_.insert(keeper);
+    if (!is_heir && (keeper == own_name_ || dead_keepers_.contains(keeper))) {
+      is_heir = !(co_await store_.put(name_of_heir(input), signature))->has_value();
       since = clock::now();
+      continue;  // An earlier heir may have come and gone.
     }
+    if (gives_up()) break;
     co_await timer.wait(clock::now() + pause);
   }
+  const std::optional<std::string> nothing;
+  if (is_heir == true) (co_await store_.put(name_of_heir(input), nothing)).value();
   co_return std::nullopt;
 }
 

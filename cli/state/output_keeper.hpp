@@ -29,6 +29,9 @@ class output_keeper {
   asio::awaitable<std::optional<unprinted_output>> recover(const item& input, outcome& into,
                                                            std::function<bool()> gives_up);
 
+  /// For output that we kept. Another may have taken us for dead.
+  asio::awaitable<bool> is_still_ours(const item& input, std::function<bool()> gives_up);
+
   asio::awaitable<void> note_printed(const item& input, const outcome& ended, unprinted_output kept);
 
  private:

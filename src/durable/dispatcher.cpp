@@ -146,7 +146,10 @@ void dispatcher::end(tracked_item& item, result<outcome> ending) {
   auto* owner = item.owner != nullptr ? item.waiters.pop_front() : nullptr;
   while (operation* other = item.waiters.front()) {
     result<outcome> shared = ending;
-    if (shared) shared->ran_here = false;
+    if (shared) {
+      shared->ran_here = false;
+      shared->record.crashes = 0;
+    }
     static_cast<answer<outcome>*>(other)->set(std::move(shared));
     engine_->wake(*other);
   }

@@ -34,7 +34,7 @@ bool dispatcher::plan(bool is_tick) {
 // Enough that a freed slot never waits for a claim, and no more, since other workers could run them.
 std::size_t dispatcher::room() const {
   const queue_stats now = engine_->stats();
-  std::size_t wanted = now.held_by == hold::key ? now.limit : minus(now.limit, queued_);
+  std::size_t wanted = engine_->is_held_only_by_keys() ? now.limit : minus(now.limit, queued_);
   // Beside a long task a claim takes no time, and one made ahead would keep an idle worker from the item.
   if (store_->is_shared && !are_tasks_brief_) wanted = minus(wanted, std::min(begun_, now.running));
   return std::min(

@@ -7,7 +7,7 @@
 namespace weir::detail::inline WEIR_ABI {
 namespace {
 
-constexpr std::size_t largest_batch = 1000;
+constexpr std::size_t largest_batch = 250;  // Its answers, with their results, are in memory together.
 constexpr std::chrono::milliseconds tick_interval{100};
 constexpr std::chrono::milliseconds light_rest{1};
 

@@ -116,6 +116,7 @@ class engine : public std::enable_shared_from_this<engine> {
   void set_rates(std::vector<rate> rates);
   [[nodiscard]] std::int64_t limit() const noexcept { return scheduler_.limit(); }
   [[nodiscard]] queue_stats stats() const noexcept;
+  [[nodiscard]] bool is_held_only_by_keys() const noexcept { return scheduler_.is_held_only_by_keys(); }
 
   // --- Runners (engine_runners.cpp)
 

@@ -149,6 +149,10 @@ class scheduler {
   [[nodiscard]] std::int64_t pending() const noexcept { return waiting_ + backing_off_; }
   [[nodiscard]] std::size_t keys_in_memory() const noexcept { return keys_.size(); }
   [[nodiscard]] hold held_by() const noexcept;
+  /// Here or, under a shared limit, elsewhere. An entry with another key could then pass all that wait.
+  [[nodiscard]] bool is_held_only_by_keys() const noexcept {
+    return !paused_ && waiting_ != 0 && first_in_turn() == nullptr;
+  }
   [[nodiscard]] const list<entry>& lobby() const noexcept { return lobby_; }
 
   /// Removes every entry that holds no slot, and returns them.

@@ -53,6 +53,12 @@ TEST_F(limits, a_timeout_is_retried_even_if_the_command_answers_it_with_exit_0) 
   EXPECT_THAT(err, HasSubstr("(2 attempts)"));
 }
 
+TEST_F(limits, a_member_of_the_group_that_writes_elsewhere_has_time_to_clean_up) {
+  EXPECT_EQ(run(R"(echo 'trap "sleep 0.3; touch clean; exit" TERM; touch ready; sleep 100 & wait' > inner
+    echo x | weir run -- sh -c 'sh inner > log 2>&1; true' & await test -e ready; kill $!; wait; ls clean)"),
+            0);
+}
+
 TEST_F(limits, a_timeout_fires_while_nobody_reads_the_output) {
   EXPECT_EQ(
       run(R"(seq 2 | weir run --timeout 2s -- sh -c '[ $1 = 1 ] && exec seq 200000; echo $$ > pid; exec sleep 100' _ {} |

@@ -64,10 +64,10 @@ TEST_F(output, line_buffer_loses_nothing_to_a_slow_reader) {
 
 TEST_F(output, much_output_behind_one_slow_item_does_not_grow_memory) {
   EXPECT_EQ(
-      run(R"(ulimit -n 64; seq 1500 | weir run -qkj4 -- bash -c '[ $1 = 1500 ] && touch last; [ $1 = 1 ] || exec head -c 60000 /dev/zero
+      run(R"(ulimit -n 64; seq 1500 | weir run -qkj4 -- bash -c '[ $1 = 1500 ] && touch last; [ $1 = 1 ] || exec head -c $((60000 + $1 % 2 * 5600)) /dev/zero
     await test -e last; awk "/VmHWM/ { print \$2 }" /proc/$PPID/status > peak' _ {} | wc -c; (($(<peak) < 40000)))"),
       0);
-  EXPECT_EQ(out, std::to_string(1499 * 60'000) + "\n");
+  EXPECT_EQ(out, std::to_string((1499 * 60'000) + (749 * 5600)) + "\n");
 }
 
 TEST_F(output, a_dry_run_prints_lines_that_a_shell_reads_back_and_runs_nothing) {

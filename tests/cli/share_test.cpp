@@ -59,6 +59,31 @@ TEST_F(sharing, an_item_that_keeps_killing_its_workers_fails_and_is_named) {
   EXPECT_THAT(err, HasSubstr("failed: x: its worker kept dying"));
 }
 
+TEST_F(sharing, a_keeper_that_was_only_frozen_doubles_no_output) {
+  EXPECT_EQ(
+      with_redis(R"(seq 200 > items; work='[ $1 != 1 ] || await test -e go; sleep 0.0$(($1 % 3)); echo $1'
+    weir run -kj4 -a items --state $R --lease 1s -- bash -c "$work" _ > outa & frozen=$!
+    await eval 'weir status $R | grep -qE "^[0-9]{2,} succeeded"'; kill -STOP $frozen
+    weir run -kj1 -a items --state $R --lease 1s -- bash -c "$work" _ > outb & touch go
+    await grep -qx 2 outb; kill -CONT $frozen; wait; sort -nu out? | cmp - items && (($(cat out? | wc -l) <= 208)))"),
+      0);
+}
+
+TEST_F(sharing, a_worker_that_wakes_to_an_interrupt_leaves_its_successors_result_alone) {
+  EXPECT_EQ(with_redis(R"(echo x > items; work='mkdir once && exec sleep 100; echo good'
+    weir run -a items --state $R --lease 1s -- sh -c "$work" & await test -e once; kill -STOP $!
+    weir run -a items --state $R --lease 1s -- sh -c "$work" > /dev/null; kill $!; kill -CONT $!; wait; weir status $R --format json)"),
+            0);
+  EXPECT_THAT(out, HasSubstr(R"("stdout":"good\n")"));
+}
+
+TEST_F(sharing, a_value_of_per_that_another_process_holds_lets_others_pass_also_with_a_state) {
+  EXPECT_EQ(with_redis(R"(shared() { weir run -j2 --per {//} --per-jobs 1 --share $R "$@"; }
+    echo a/0 | shared -- bash -c 'touch held; await test -e passed' & await test -e held
+    printf '%s\n' a/{1..9} b/passed | shared --state s.db -- touch {/} && wait $!)"),
+            0);
+}
+
 TEST_F(sharing, a_live_holder_keeps_its_slot_and_a_dead_one_loses_it) {
   EXPECT_EQ(
       with_redis(R"(echo a | weir run -j1 --share $R --lease 1s -- sh -c 'touch held; sleep 100' & holder=$!
@@ -73,7 +98,8 @@ TEST_F(sharing, a_process_that_disagrees_about_the_limits_is_told_so) {
     await test -e held; echo b | weir run -j3 --share $R -- echo; echo $?; touch go; wait $!)"),
             0);
   EXPECT_EQ(out, "2\n");
-  EXPECT_THAT(err, HasSubstr("limit"));
+  EXPECT_THAT(
+      err, testing::AllOf(testing::StartsWith("weir: Redis at"), HasSubstr("limit 2"), HasSubstr("limit 3")));
 }
 
 TEST_F(sharing, an_unreachable_server_is_exit_3_and_its_password_is_never_shown) {

@@ -93,6 +93,29 @@ TEST_P(state, an_item_whose_output_was_lost_is_not_done) {
   EXPECT_EQ(out, "3\n0 succeeded, 0 failed, 0 running, 1 pending\nouta\n");
 }
 
+TEST_P(state, nor_is_one_whose_lines_were_lost) {
+  EXPECT_EQ(with_state("seq 3 | resume --line-buffer -- echo > /dev/full; echo $?; seq 3 | resume "
+                       "--line-buffer -- echo | sort"),
+            0);
+  EXPECT_EQ(out, "3\n1\n2\n3\n");
+}
+
+TEST_P(state, input_order_holds_across_an_interrupt) {
+  EXPECT_EQ(with_state(R"(seq 4 > items; slow='[ $1 != 2 ] || await test -e go; echo $1'
+    weir run --state $S -ka items -- bash -c "$slow" _ & await has '^3 succeeded'; kill $!; wait
+    touch go; resume -ka items -- bash -c "$slow" _)"),
+            0);
+  EXPECT_EQ(out, "1\n2\n3\n4\n");
+}
+
+TEST_P(state, an_item_named_twice_that_fails_after_a_crash_is_reported_once) {
+  EXPECT_EQ(
+      with_state(
+          R"(for _ in 1 2; do printf 'x\nx\n' | resume --format json -- sh -c 'mkdir once && kill -9 $PPID; false'; done | wc -l)"),
+      0);
+  EXPECT_EQ(out, "1\n");
+}
+
 TEST_P(state, output_that_waited_for_its_turn_survives_kill_9_and_is_printed_once) {
   EXPECT_EQ(
       with_state(
