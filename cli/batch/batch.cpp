@@ -47,7 +47,7 @@ asio::awaitable<void> batch::read_input() {
   while (!items.empty()) {
     counts_.read += items.size();
     for (item& input : items) {
-      while (window_.is_full()) co_await window_.change();
+      while (window_.is_full(order_.behind_slow_item())) co_await window_.change();
       if (control_.is_winding_down()) co_return;
       window_.enter(input);
       spawn(see_through(std::move(input)));

@@ -23,6 +23,11 @@ class print_order {
     waiting_.erase(number);
   }
 
+  /// How many wait for an item that has not ended.
+  [[nodiscard]] std::int64_t behind_slow_item() const {
+    return waiting_.contains(next_) ? 0 : std::ssize(waiting_);
+  }
+
   /// Every item passes its turn once. The next goes on only when this one has suspended.
   void pass_turn() {
     if (const auto found = waiting_.find(++next_); found != waiting_.end()) found->second->notify();

@@ -10,34 +10,29 @@
 
 namespace cli {
 
-/// Bounds how far reading runs ahead, and so the memory. An item enters, ends, and leaves once it is printed.
+/// Bounds how far reading runs ahead, and so the memory. An item enters, and leaves once it is printed.
 class window {
  public:
   window(const asio::any_io_executor& loop, const batch_options& options)
       : least_(std::int64_t{2} * options.limits.jobs),
         // Other keys must pass one that is held back, and this worker those that others hold.
-        most_unended_(least_ +
-                      (options.limits.per || (options.state && is_url(*options.state)) ? far : near)),
-        most_inside_(options.output.keeps_order ? least_ + far : most_unended_),
+        most_inside_(least_ + (options.limits.per || (options.state && is_url(*options.state)) ? far : near)),
         changed_(loop) {}
 
-  [[nodiscard]] bool is_full() const noexcept {
-    return unended_ >= most_unended_ || inside_ >= most_inside_ ||
+  /// Items that wait behind a slow one under `-k` have more room.
+  [[nodiscard]] bool is_full(std::int64_t behind_slow_item) const noexcept {
+    return inside_ - behind_slow_item >= most_inside_ || behind_slow_item >= far ||
            (inside_ >= least_ && bytes_ >= most_bytes);
   }
   [[nodiscard]] bool is_empty() const noexcept { return inside_ == 0; }
-  [[nodiscard]] std::int64_t unended() const noexcept { return unended_; }
 
   void enter(const item& read) noexcept {
-    ++unended_;
     ++inside_;
     bytes_ += read.text.size();
   }
 
-  void note_ended() {
-    --unended_;
-    changed_.notify();
-  }
+  /// It may now be behind a slow one.
+  void note_ended() { changed_.notify(); }
 
   void leave(const item& printed) {
     --inside_;
@@ -53,9 +48,7 @@ class window {
   static constexpr std::size_t most_bytes = std::size_t{8} << 20;
 
   std::int64_t least_;
-  std::int64_t most_unended_;
   std::int64_t most_inside_;
-  std::int64_t unended_ = 0;
   std::int64_t inside_ = 0;
   std::size_t bytes_ = 0;
   wakeup changed_;

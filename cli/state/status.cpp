@@ -20,7 +20,7 @@ namespace {
 std::optional<outcome> outcome_of(const weir::record& stored, bool is_labelled) {
   std::optional<stored_outcome> decoded = is_labelled ? decode(stored.result) : std::nullopt;
   const bool has_failed = stored.state == weir::item_state::failed;
-  if (decoded && !(has_failed && decoded->ended.status == ending::interrupted))
+  if (decoded && (!has_failed || decoded->ended.status != ending::interrupted))
     return std::move(decoded->ended);
   if (has_failed) return outcome{.status = ending::failed, .error = stored.error};
   if (stored.state != weir::item_state::succeeded) return std::nullopt;

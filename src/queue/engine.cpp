@@ -139,6 +139,7 @@ void engine::cancel(task& unwanted) {
 
 void engine::record_call(task& called) {
   read_clock();
+  if (scheduler_.prepare_for_call(called)) read_clock();
   std::optional<ticks> timeout;
   if (options_.timeout) timeout = to_ticks(*options_.timeout);
   if (called.timeout != ticks::zero()) timeout = called.timeout;

@@ -68,6 +68,8 @@ class gate {
     if (holder.has_reservation) --reserved_;
   }
 
+  bool prepare_for_call(instant now) { return pacer_ && pacer_->prepare_for_call(now); }
+
   /// Spends a reservation.
   void record_call(instant now);
 

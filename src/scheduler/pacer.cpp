@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 namespace weir::detail {
 namespace {
@@ -88,10 +89,15 @@ bool pacer::awaits_scout(std::int64_t reserved) const noexcept {
          (latest == round_.scout_after_pause || latest == round_.scout_after_cap);
 }
 
+bool pacer::prepare_for_call(instant now) {
+  if (std::exchange(round_.has_begun, true)) return false;
+  begin_round(now);
+  return true;
+}
+
 void pacer::note_call(instant now, std::int64_t under_way) {
-  if (round_.calls++ == 0) {
-    begin_round(now);
-  } else if (bounds_.cap > 0) {
+  prepare_for_call(now);
+  if (round_.calls++ != 0 && bounds_.cap > 0) {
     bounds_.cap = std::max(bounds_.cap, static_cast<double>(under_way));  // If it gave way.
   }
   history_.note_call(now, under_way);

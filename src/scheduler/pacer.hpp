@@ -45,6 +45,9 @@ class pacer {
   /// The earliest time for one more grant, or `never` if a call must begin or end first.
   [[nodiscard]] instant opens_at(std::int64_t reserved, std::int64_t under_way) const noexcept;
 
+  /// May come just before `note_call`. Returns whether it had a refusal to weigh, which takes milliseconds.
+  bool prepare_for_call(instant now);
+
   /// `under_way` includes this call.
   void note_call(instant now, std::int64_t under_way);
   void note_success(const call& accepted, instant now);
@@ -63,6 +66,7 @@ class pacer {
     std::int64_t first_number = 0;  // 0 for all that came before the pacer.
     std::int64_t calls = 0;
     std::int64_t successes = 0;
+    bool has_begun = false;
     instant began{};
 
     // Scouts, by their places in the round, or 0.

@@ -111,6 +111,11 @@ std::vector<entry*> scheduler::clear() {
   return removed;
 }
 
+bool scheduler::prepare_for_call(const entry& called) {
+  const bool for_key = called.key != nullptr && called.key->limits.prepare_for_call(now_);
+  return queue_gate_.prepare_for_call(now_) || for_key;
+}
+
 void scheduler::record_call(entry& called, std::optional<ticks> timeout) {
   queue_gate_.record_call(now_);
   if (called.key != nullptr) called.key->limits.record_call(now_);

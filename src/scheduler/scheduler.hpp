@@ -94,6 +94,9 @@ class scheduler {
     granted.state = phase::running;
   }
 
+  /// Does the slow part of `record_call` ahead, if there is one. The time is then stale.
+  bool prepare_for_call(const entry& called);
+
   /// Reports the call at the current time.
   void record_call(entry& called, std::optional<ticks> timeout);
 

@@ -13,9 +13,9 @@ constexpr std::size_t long_output = 100'000;  // More than a record holds.
 
 // Every tenth item is slow, so that others wait for their turn, and another tenth has long output. A command
 // keeps a background process, which would be an orphan.
-const std::string command_work = R"sh(-- bash -c 'echo $1 >> attempts; sleep 1000 > /dev/null 2>&1 &
+constexpr const char* command_work = R"sh(-- bash -c 'echo $1 >> attempts; sleep 1000 > /dev/null 2>&1 &
   case $1 in *3) sleep 0.03;; *7) printf "%100000s" "";; esac; echo $1; kill $!' _ {})sh";
-const std::string http_setting =
+constexpr const char* http_setting =
     "'" WEIR_TEST_API R"sh(' --latency 0-20 --log requests > port & server=$!; await test -s port
   unset http_proxy all_proxy ALL_PROXY)sh";
 
@@ -35,10 +35,10 @@ class crash : public shell, public testing::WithParamInterface<std::tuple<bool, 
   life live(int items, std::optional<int> microseconds) {
     const std::string work = is_http() ? "http --command-changed http://127.0.0.1:$(<port)/{}" : "run";
     const std::string script =
-        (is_http() ? http_setting : "") + "\n: > attempts; seq " + std::to_string(items) + " > items\n" +
-        "MARK=$PWD weir " + work + " -a items --state state.db -j" + std::to_string(crash_jobs) +
-        (keeps_order() ? " -k " : " ") + (is_http() ? "" : command_work) + " &\n" +
-        (microseconds ? "sleep " + std::to_string(*microseconds) + "e-6; kill -9 $!\n" : "") +
+        std::string{is_http() ? http_setting : ""} + "\n: > attempts; seq " + std::to_string(items) +
+        " > items\n" + "MARK=$PWD weir " + work + " -a items --state state.db -j" +
+        std::to_string(crash_jobs) + (keeps_order() ? " -k " : " ") + (is_http() ? "" : command_work) +
+        " &\n" + (microseconds ? "sleep " + std::to_string(*microseconds) + "e-6; kill -9 $!\n" : "") +
         R"sh(wait $!; status=$?; orphans() { grep -qsxz "MARK=$PWD" /proc/[0-9]*/environ; }; await eval '! orphans'
         [ ! -e requests ] || { kill $server; wait; awk '{ print substr($4, 2) }' requests > attempts; rm requests port; }
         exit $status)sh";

@@ -64,7 +64,7 @@ TEST_F(shared_store, frozen_worker_loses_its_item_and_cannot_overwrite_the_resul
 TEST_F(shared_store, live_worker_keeps_its_item_for_longer_than_a_lease) {
   lease = 1500ms;
   weir::durable_queue holder{open(), queue};
-  ending held = run(holder, "slow");
+  [[maybe_unused]] const ending held = run(holder, "slow");
   ASSERT_TRUE(calls.sees("slow"));
   weir::durable_queue waiter{open(), queue};
   ending awaited = run(waiter, "slow");

@@ -37,7 +37,7 @@ TEST_P(any_store, lists_by_state_in_order_of_first_add_across_pages) {
   for (const char* id : {"1500", "3"}) {
     ASSERT_TRUE(work.run(id, id, [] { return weir::fail("no"); }, blocking));
   }
-  ending slow = run(work, "slow");
+  [[maybe_unused]] const ending slow = run(work, "slow");
   ASSERT_TRUE(calls.sees("slow"));
 
   EXPECT_EQ(items.list(blocking)->records.size(), 1000U);
