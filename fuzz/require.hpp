@@ -7,6 +7,7 @@
 /// Stops the fuzzer, which then saves the input.
 inline void require(bool holds, std::source_location where = std::source_location::current()) {
   if (holds) return;
-  std::fprintf(stderr, "%s:%u: the invariant does not hold\n", where.file_name(), where.line());
+  static_cast<void>(
+      std::fprintf(stderr, "%s:%u: the invariant does not hold\n", where.file_name(), where.line()));
   std::abort();
 }

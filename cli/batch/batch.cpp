@@ -94,8 +94,9 @@ void batch::hold() {
   queue_.pause();
   queue_.close();
   // Each item's own `run` reports how it ended.
-  if (state_)
+  if (state_) {
     state_->queue.stop(asio::bind_executor(parts_.loop, [](const std::exception_ptr& /*unused*/) {}));
+  }
   queue_.clear();
 }
 

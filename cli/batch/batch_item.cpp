@@ -47,8 +47,9 @@ asio::awaitable<void> batch::run_unless_done(passage& way) {
   const bool has_killed_workers =
       ran && ran->failure && ran->record.crashes != 0;  // Then it is ours to report.
   if (ran && !ran->ran_here && !has_killed_workers) co_return count_skipped(way, ran->record);
-  if (ran && ran->ran_here && ran->record.crashes != 0 && state_->is_shared)
+  if (ran && ran->ran_here && ran->record.crashes != 0 && state_->is_shared) {
     parts_.to.say(repeat_warning(way.input.text));
+  }
   if (ran && !ran->failure) co_return;
 
   conclude(way, ran ? *ran->failure : ran.error());

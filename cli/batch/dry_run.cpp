@@ -11,8 +11,9 @@ namespace cli {
 namespace {
 
 std::optional<weir::store> state_if_there(const batch_options& options, console& to) try {
-  if (!options.state || (!is_url(*options.state) && !std::filesystem::exists(*options.state)))
+  if (!options.state || (!is_url(*options.state) && !std::filesystem::exists(*options.state))) {
     return std::nullopt;
+  }
   weir::store items = open_store(*options.state, {.read_only = true});
   check_label(items, options);
   return items;
@@ -35,8 +36,9 @@ exit_code dry_run(const batch_options& options, item_reader& reader, step& work)
   while (const std::optional<item> input = reader.next()) {
     for (const std::string& note : reader.take_notes()) to.say(note);
     try {
-      if (!state || !is_done(*state, *input))
+      if (!state || !is_done(*state, *input)) {
         to.write(stream::out, prepare_item(work, *input)->describe() + '\n');
+      }
     } catch (const item_error& refused) {
       to.say("would fail: " + shortened(input->text) + ": " + refused.what());
       code = exit_code::some_failed;

@@ -10,8 +10,9 @@ namespace cli {
 
 void tally::count(const outcome& ended) noexcept {
   const bool is_worth_retrying = ended.last.number != 0 && ended.last.http_status.value_or(500) >= 500;
-  if (ended.status == ending::timeout || (ended.status == ending::failed && is_worth_retrying))
+  if (ended.status == ending::timeout || (ended.status == ending::failed && is_worth_retrying)) {
     has_passing_failure = true;
+  }
   switch (ended.status) {
     case ending::ok: ++succeeded; break;
     case ending::interrupted: ++interrupted; break;
@@ -30,8 +31,9 @@ std::string tally::summary(seconds took) const {
   add(read - ended() - interrupted,
       fmt::format("{}left{}", has_read_all ? "" : "or more ", was_halted ? " by --halt" : ""));
   text += " in " + spoken(took);
-  if (throttles != 0)
+  if (throttles != 0) {
     text += fmt::format("; throttled {}", throttles == 1 ? "once" : fmt::format("{} times", throttles));
+  }
   return text;
 }
 

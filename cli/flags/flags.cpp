@@ -82,8 +82,9 @@ input_format parse_input_format(word name) {
 
 void add_format(const heading& output, word meaning, bool& is_json) {
   output.value("--format", "raw|json", meaning, [&is_json](word name) {
-    if (name != "raw" && name != "json")
+    if (name != "raw" && name != "json") {
       throw std::invalid_argument("must be raw or json, not '" + name + "'");
+    }
     is_json = name == "json";
   });
 }
@@ -261,8 +262,9 @@ request parse_flags(std::span<char*> arguments) {
     return status;
   }
   if (app.got_subcommand("http")) {
-    if (operands.size() > 1)
+    if (operands.size() > 1) {
       refuse_usage(app, "weir http takes one URL, and reads the items from standard input or -a FILE");
+    }
     if (!operands.empty()) http.url = operands.front();
     batch.work = std::move(http);
   } else if (app.got_subcommand("run")) {

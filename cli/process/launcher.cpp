@@ -130,8 +130,9 @@ void launcher::refuse(const std::string& name, int cause) const {
     throw fatal_error(exit_code::cannot_go_on,
                       "the limit on processes (ulimit -u, or a cgroup's pids.max) allows no more; lower -j");
   }
-  if (cause == ENOMEM || cause == EMFILE || cause == ENFILE)
+  if (cause == ENOMEM || cause == EMFILE || cause == ENFILE) {
     throw fatal_error(exit_code::cannot_go_on, message);
+  }
   if (name_varies_ || cause == E2BIG) throw item_error(message);
   throw fatal_error(cause == ENOENT || cause == ENOTDIR ? exit_code::not_found : exit_code::cannot_run,
                     message);

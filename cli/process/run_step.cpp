@@ -36,8 +36,9 @@ class command_action final : public action {
 
   [[nodiscard]] std::string describe() const override {
     std::string line;
-    for (const std::string& argument : arguments_)
+    for (const std::string& argument : arguments_) {
       line.append(line.empty() ? "" : " ").append(shell_quoted(argument));
+    }
     return line;
   }
 

@@ -64,8 +64,9 @@ bool check_label(const weir::store& items, const batch_options& options) {
   // A command that never worked, as a mistyped one, leaves nothing that could be mistaken for this one's
   // work.
   const bool may_be_in_use = is_url(*options.state);
-  if (found && !options.command_changed && (counts.succeeded + counts.failed != 0 || may_be_in_use))
+  if (found && !options.command_changed && (counts.succeeded + counts.failed != 0 || may_be_in_use)) {
     refuse_changed_command();
+  }
   return false;
 }
 

@@ -26,8 +26,9 @@ output_keeper::output_keeper(const weir::store& items, std::optional<clock::dura
 
 asio::awaitable<unprinted_output> output_keeper::keep(const item& input, const outcome& ended) {
   const attempt& last = ended.last;
-  if (std::max(last.out.size(), last.err.size()) <= most_output_stored)
+  if (std::max(last.out.size(), last.err.size()) <= most_output_stored) {
     co_return unprinted_output{.keeper = own_name_};
+  }
   const unprinted_output kept{last.out.pieces(), last.err.pieces(), own_name_};
   std::string scratch;
   for (std::size_t at = 0; at < kept.out_pieces + kept.err_pieces; ++at) {
@@ -98,8 +99,9 @@ asio::awaitable<void> output_keeper::note_printed(const item& input, const outco
                                                   unprinted_output kept) {
   co_await store_.set_result(id_of(input), encode(ended, std::nullopt));
   const std::optional<std::string> nothing;
-  if (inherited_.erase(id_of(input)) != 0 && patience_)
+  if (inherited_.erase(id_of(input)) != 0 && patience_) {
     (co_await store_.put(name_of_heir(input), nothing)).value();
+  }
   for (std::size_t at = 0; at < kept.out_pieces + kept.err_pieces; ++at) {
     (co_await store_.put(name_of_piece(input, ended, at), nothing)).value();
   }

@@ -20,8 +20,9 @@ namespace {
 std::optional<outcome> outcome_of(const weir::record& stored, bool is_labelled) {
   std::optional<stored_outcome> decoded = is_labelled ? decode(stored.result) : std::nullopt;
   const bool has_failed = stored.state == weir::item_state::failed;
-  if (decoded && (!has_failed || decoded->ended.status != ending::interrupted))
+  if (decoded && (!has_failed || decoded->ended.status != ending::interrupted)) {
     return std::move(decoded->ended);
+  }
   if (has_failed) return outcome{.status = ending::failed, .error = stored.error};
   if (stored.state != weir::item_state::succeeded) return std::nullopt;
   outcome plain{.status = ending::ok};
@@ -34,8 +35,9 @@ void print_records(console& to, const weir::store& items, const std::optional<ba
   for_each_record(items, only_failed ? std::optional{weir::item_state::failed} : std::nullopt,
                   [&](const weir::record& each) {
                     const std::optional<outcome> ended = outcome_of(each, label.has_value());
-                    if (ended)
+                    if (ended) {
                       write_json_record(to, label ? label->kind : work_kind::run, each.payload, *ended);
+                    }
                   });
 }
 

@@ -15,8 +15,9 @@ void store_output(json& record, const char* key, const spool& bytes) {
   if (bytes.empty()) return;
   std::string head;
   std::string scratch;
-  for (std::size_t at = 0; at < bytes.pieces() && head.size() < most_output_stored; ++at)
+  for (std::size_t at = 0; at < bytes.pieces() && head.size() < most_output_stored; ++at) {
     head += bytes.piece(at, scratch);
+  }
   std::string_view kept = head;
   if (bytes.size() > most_output_stored) {
     kept = whole_characters(kept.substr(0, most_output_stored));

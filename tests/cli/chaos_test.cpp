@@ -68,8 +68,9 @@ sighting observe(const std::string& log, const std::vector<freeze>& freezes) {
     seen.most_in_a_second =
         std::max(seen.most_in_a_second, std::ranges::lower_bound(starts, *first + ticks_a_second) - first);
   }
-  for (std::int64_t at_once = 0; const auto& [when, change] : changes)
+  for (std::int64_t at_once = 0; const auto& [when, change] : changes) {
     seen.most_at_once = std::max(seen.most_at_once, at_once += change);
+  }
   return seen;
 }
 

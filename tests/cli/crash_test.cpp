@@ -97,8 +97,9 @@ TEST_P(crash, loses_nothing_and_repeats_no_more_than_promised) {
   for (std::size_t at = lives.size(); at-- > 0; said_later += lives[at].said) {
     EXPECT_LE(run_again[at].size(), 2U * crash_jobs);
     EXPECT_LE(printed_again[at].size(), 2U * crash_jobs);
-    for (const std::string& item : run_again[at])
+    for (const std::string& item : run_again[at]) {
       EXPECT_NE(said_later.find("may run twice: " + item + '\n'), std::string::npos) << item;
+    }
   }
   RecordProperty("items", items);
   RecordProperty("most_repeats",

@@ -96,8 +96,9 @@ TEST_F(output, a_terminal_gets_a_live_line_that_is_gone_at_the_end) {
 TEST(live_line, fits_every_width_and_keeps_the_count_longest) {
   const cli::progress now{
       .done = 412, .failed = 3, .running = 5, .total = 1000, .per_second = 19.6, .held_by = "held by --rate"};
-  for (std::size_t columns = 0; columns < 250; ++columns)
+  for (std::size_t columns = 0; columns < 250; ++columns) {
     EXPECT_LE(cli::live_line(now, columns, false).size(), columns);
+  }
   EXPECT_EQ(cli::live_line(now, 100, false),
             "[=====>        ]  412/1000 done  3 failed  5 running  19.6/s  30s left  held by --rate");
   EXPECT_EQ(cli::live_line(now, 35, false), "412/1000 done  3 failed  30s left");

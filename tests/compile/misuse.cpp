@@ -15,7 +15,7 @@ namespace {
   const std::vector<int> ids{1};
   auto move_only = [owned = std::make_unique<int>()] { return *owned; };
   const auto named = [text] { return text.size(); };
-#if defined(NOT_CALLABLE)
+#ifdef NOT_CALLABLE
   auto job = queue.add(42);
 #elif defined(AWAITABLE)
   auto job = queue.add(fetch(1));

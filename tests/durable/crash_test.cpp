@@ -56,7 +56,7 @@ TEST_P(any_store, each_kill_loses_nothing_and_repeats_at_most_twice_the_limit) {
     const worker_process worker = start_worker(limit, ids);
     // From early in the store's creation to the thick of the work.
     std::this_thread::sleep_for(
-        std::chrono::microseconds{random() % (3000 * (1 + static_cast<unsigned>(i)))});
+        std::chrono::microseconds{random() % (3000 * (1 + static_cast<std::size_t>(i)))});
   }
   ASSERT_EQ(start_worker(limit, ids).wait(), 0);
 
