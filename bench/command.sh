@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the benchmarks of `weir run` and of --state as Markdown tables. Usage: command.sh WEIR [run|scale]...
+# Prints the benchmarks of `weir run` and of --state as Markdown tables. Usage: command.sh WEIR API_SERVER [run|scale]...
 here=$(realpath "$(dirname "$0")")
 # shellcheck source=bench/common.sh
 source "$here/common.sh"
@@ -7,7 +7,8 @@ source "$here/common.sh"
 source "$here/../tests/http/servers.sh"
 
 weir=$(realpath "$1")
-shift
+API_SERVER=$(realpath "$2")
+shift 2
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

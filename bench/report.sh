@@ -11,8 +11,8 @@ for group in "$@"; do
   case $group in
     queue | growth | threads | compile) "$here/library.sh" "$build" "$group" ;;
     throttles) echo && "$build/bench/weir_throttles" ;;
-    command | redis) "$here/$group.sh" "$build/cli/weir" ;;
-    http) "$here/http.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api" ;;
+    redis) "$here/redis.sh" "$build/cli/weir" ;;
+    command | http) "$here/$group.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api" ;;
     *) echo "bench: no group is called $group" >&2 && exit 2 ;;
   esac
 done
