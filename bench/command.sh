@@ -1,17 +1,7 @@
 #!/usr/bin/env bash
 # Prints the benchmarks of `weir run` and of --state as Markdown tables. Usage: command.sh WEIR API_SERVER [run|scale]...
-here=$(realpath "$(dirname "$0")")
-# shellcheck source=bench/common.sh
-source "$here/common.sh"
-# shellcheck source=tests/http/servers.sh
-source "$here/../tests/http/servers.sh"
-
-weir=$(realpath "$1")
-API_SERVER=$(realpath "$2")
-shift 2
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+# shellcheck source=bench/with_servers.sh
+source "$(dirname "$0")/with_servers.sh"
 
 # Microseconds for each item. GNU parallel gets fewer items, for time.
 sample() {

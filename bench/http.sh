@@ -1,17 +1,7 @@
 #!/usr/bin/env bash
 # Prints the benchmarks of `weir http` as Markdown tables. Usage: http.sh WEIR API_SERVER [api|nginx]...
-here=$(dirname "$0")
-# shellcheck source=bench/common.sh
-source "$here/common.sh"
-# shellcheck source=tests/http/servers.sh
-source "$here/../tests/http/servers.sh"
-
-weir=$(realpath "$1")
-API_SERVER=$(realpath "$2")
-shift 2
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+# shellcheck source=bench/with_servers.sh
+source "$(dirname "$0")/with_servers.sh"
 
 # into FILE COMMAND...: a command that fails shows why, and its results show how badly.
 into() { "${@:2}" >"$1" 2>"$1.err" || tail -n 3 "$1.err" >&2; }
