@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -23,8 +25,8 @@ inline std::int64_t rank_of(const entry& waiting) noexcept {
 
 inline turn turn_of(const entry& waiting) noexcept { return {rank_of(waiting), waiting.order}; }
 
-/// Waiting entries in the order of their turns: a list for each rank in use. The default rank needs no
-/// look-up, and the others take time logarithmic in the number of ranks.
+/// Waiting entries in the order of their turns: a list for each rank in use. Only joining a rank other than
+/// the default needs a look-up, in time logarithmic in the number of ranks.
 class line {
  public:
   [[nodiscard]] entry* front() const noexcept {
@@ -38,7 +40,7 @@ class line {
 
   void remove(entry& removed) noexcept {
     list<entry>::remove(removed);
-    if (!others_.empty()) drop_if_empty(rank_of(removed));
+    if (!others_.empty()) drop_empty_lists();
   }
 
  private:
@@ -49,13 +51,22 @@ class line {
 
   [[gnu::noinline]] list<entry>& other_list(std::int64_t rank) { return others_[rank]; }
 
-  [[gnu::noinline]] void drop_if_empty(std::int64_t rank) noexcept {
-    const auto found = others_.begin()->first == rank ? others_.begin() : others_.find(rank);
-    if (found != others_.end() && found->second.empty()) others_.erase(found);
+  // The first list is never left empty. The others go in sweeps, since a look-up for each would miss the cache.
+  [[gnu::noinline]] void drop_empty_lists() noexcept {
+    const auto is_empty = [](const auto& ranked) { return ranked.second.empty(); };
+    if (is_empty(*others_.begin())) {
+      others_.erase(others_.begin(), std::ranges::find_if_not(others_, is_empty));
+    } else if (++removals_since_sweep_ > (others_.size() / 2) + least_between_sweeps) {
+      std::erase_if(others_, is_empty);
+      removals_since_sweep_ = 0;
+    }
   }
+
+  static constexpr std::size_t least_between_sweeps = 1024;
 
   list<entry> usual_;
   std::map<std::int64_t, list<entry>> others_;
+  std::size_t removals_since_sweep_ = 0;
 };
 
 }  // namespace weir::detail
