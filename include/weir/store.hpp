@@ -55,9 +55,19 @@ class store {
 
   /// Replaces an item's `result`, and leaves its state alone. Does nothing if there is no such item, or if
   /// another process holds it.
+  template <detail::token_not<item_state> Token = detail::default_token>
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto set_result(std::string id, std::string bytes,
+                                                                       Token&& token = {}) const {
+    return detail::launch(make_set_result(std::move(id), std::move(bytes), std::nullopt),
+                          std::forward<Token>(token));
+  }
+  /// The same, but only while the item is in that state: another worker may have ended it since.
   template <class Token = detail::default_token>
-  [[nodiscard]] auto set_result(std::string id, std::string bytes, Token&& token = {}) const {
-    return detail::launch(make_set_result(std::move(id), std::move(bytes)), std::forward<Token>(token));
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto set_result(std::string id, std::string bytes,
+                                                                       item_state only_if,
+                                                                       Token&& token = {}) const {
+    return detail::launch(make_set_result(std::move(id), std::move(bytes), only_if),
+                          std::forward<Token>(token));
   }
 
   /// Gives `result<std::optional<std::string>>`: a named value, kept beside the items.
@@ -83,7 +93,8 @@ class store {
   [[nodiscard]] detail::answer_ptr<store_counts> make_counts() const;
   [[nodiscard]] detail::answer_ptr<std::optional<record>> make_find(std::string id) const;
   [[nodiscard]] detail::answer_ptr<page> make_list(const list_options& options) const;
-  [[nodiscard]] detail::answer_ptr<void> make_set_result(std::string id, std::string bytes) const;
+  [[nodiscard]] detail::answer_ptr<void> make_set_result(std::string id, std::string bytes,
+                                                         std::optional<item_state> only_if) const;
   [[nodiscard]] value_answer make_get(std::string name) const;
   [[nodiscard]] value_answer make_put(std::string name, std::optional<std::string> value) const;
 

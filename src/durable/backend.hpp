@@ -113,6 +113,7 @@ struct list {
 struct set_result {
   std::string_view id{};
   std::string_view bytes{};
+  std::optional<item_state> only_if{};
 };
 
 /// Gives a named value, and may replace it.

@@ -185,7 +185,9 @@ void dispatcher::withdraw(answer<outcome>& wait, tracked_item& item) {
     wait.set(failure_of(errc::cancelled));
     engine_->wake(wait);
   } else if (item.at <= stage::unclaimed) {
+    may_have_backlog_ = true;  // It stays in the store.
     end(item, failure_of(errc::cancelled));
+    if (takes_backlog()) store_->nudge();
   } else {
     item.is_withdrawn = true;
     if (item.attempt != nullptr) engine_->cancel(*item.attempt);

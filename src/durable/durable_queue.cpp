@@ -47,6 +47,7 @@ class outcome_wait final : public answer<outcome> {
 
  private:
   [[nodiscard]] result<void> check() const {
+    if (result<void> safe = check_thread(is_blocking()); !safe) return safe;
     if (work_->is_empty()) return failure_of(errc::invalid_task, "the task is empty");
     if (const char* fault = fault_in(item_->options)) return failure_of(errc::invalid_task, fault);
     return check_sizes(item_->id, item_->payload);
@@ -92,20 +93,21 @@ class drain_wait final : public answer<void> {
     const section locked{*engine_};
     is_suspended = true;
     if (stops_) dispatcher_->stop();
-    if (engine_->runner_behind(*this) != nullptr) return fail_with(errc::would_deadlock);
+    if (engine_->runner_behind(*this) != nullptr) return fail_with(failure_of(errc::would_deadlock));
+    if (const result<void> safe = check_thread(is_blocking()); !safe) return fail_with(safe.error());
     if (stops_) return dispatcher_->wake_when_stopped(*this);
     dispatcher_->wake_when_idle(*this);
   }
 
   void cancel() noexcept override {
     const section locked{*engine_};
-    if (is_suspended) fail_with(errc::cancelled);
+    if (is_suspended) fail_with(failure_of(errc::cancelled));
   }
 
   void on_abandoned() noexcept override { cancel(); }
 
-  void fail_with(errc code) noexcept {
-    set(failure_of(code));
+  void fail_with(const failure& cause) noexcept {
+    set(cause);
     engine_->wake(*this);
   }
 

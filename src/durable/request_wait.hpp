@@ -30,6 +30,11 @@ inline result<void> check_sizes(std::string_view id, std::string_view value) {
   return {};
 }
 
+inline result<void> check_thread(bool is_blocking) {
+  if (!is_blocking || !store_thread::is_calling()) return {};
+  return failure_of(errc::would_deadlock, "weir::blocking was used on a store's own thread");
+}
+
 /// Waits for one request, and gives its `answer`. It owns the strings that the request views.
 template <class T, class Request>
 class request_wait : public answer<T> {
@@ -49,6 +54,7 @@ class request_wait : public answer<T> {
 
  protected:
   void begin() noexcept override {
+    if (const result<void> safe = check_thread(this->is_blocking()); !safe) return end(safe.error());
     if (const result<void> sized = check_sizes(name, value); !sized) return end(sized.error());
     if (writes && store_->is_read_only) return end(failure_of(errc::unavailable, "the store is read-only"));
     if (!send()) end(failure_of(errc::unavailable, "the store has been closed"));

@@ -27,10 +27,11 @@ detail::answer_ptr<page> store::make_list(const list_options& options) const {
   return wait;
 }
 
-detail::answer_ptr<void> store::make_set_result(std::string id, std::string bytes) const {
+detail::answer_ptr<void> store::make_set_result(std::string id, std::string bytes,
+                                                std::optional<item_state> only_if) const {
   auto wait = std::make_shared<request_wait<void, stored::set_result>>(*thread_, nullptr, std::move(id),
                                                                        std::move(bytes));
-  wait->request = {.id = wait->name, .bytes = wait->value};
+  wait->request = {.id = wait->name, .bytes = wait->value, .only_if = only_if};
   wait->writes = true;
   return wait;
 }

@@ -41,6 +41,8 @@ bool store_thread::enqueue(errand added, haste when) {
   return true;
 }
 
+bool store_thread::is_calling() noexcept { return serves_a_store; }
+
 void store_thread::attach(std::weak_ptr<client> added) {
   {
     const std::scoped_lock lock{mutex_};

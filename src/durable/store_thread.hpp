@@ -52,6 +52,9 @@ class store_thread : public std::enable_shared_from_this<store_thread> {
     return enqueue({std::move(request), std::move(typed)}, when);
   }
 
+  /// Whether some store may be waiting for the calling thread, as it does for a task's stop callbacks.
+  [[nodiscard]] static bool is_calling() noexcept;
+
   void attach(std::weak_ptr<client> added);
   /// Has the clients plan.
   void nudge();

@@ -30,7 +30,8 @@ end
 local function word() at = at + 1 return ARGV[at] end
 local function number() return tonumber(word()) end
 local function optional() if number() == 1 then return word() end end
--- Whether to do the batch a second time would be wrong, so that its reply must be kept.
+-- Whether to do the batch a second time could be wrong, so that its reply must be kept. That holds also for
+-- a write that came to nothing, since a late copy may find the data changed.
 local is_unrepeatable = false
 
 -- Items
@@ -144,6 +145,7 @@ end
 
 function requests.claim()
   local room, must_see, max_crashes, excuse, takes_backlog, count = number(), number(), number(), word(), number(), number()
+  is_unrepeatable = is_unrepeatable or room > 0
   local function try(item)
     if not item then return MISSING end
     if item.holder ~= NOBODY then return HELD end
@@ -156,7 +158,7 @@ function requests.claim()
       return ENDED
     end
     move(item, PENDING, me)
-    room, is_unrepeatable = room - 1, true
+    room = room - 1
     return CLAIMED
   end
 
@@ -188,11 +190,11 @@ end
 
 function requests.finish()
   local item, holder, state, error, result = load(word()), word(), number(), word(), optional()
+  is_unrepeatable = true
   local is_free = item and item.state == PENDING and item.holder == NOBODY
   if not item or (item.holder ~= holder and not (is_free and state == SUCCEEDED)) then return say(0) end
   move(item, state, NOBODY, error)
   if result then call('HSET', results, item.ticket, result) end
-  is_unrepeatable = true
   say(1, not result and state ~= PENDING and call('HGET', results, item.ticket))
 end
 
@@ -235,11 +237,10 @@ function requests.list()
 end
 
 function requests.set_result()
-  local item, bytes, holder = load(ticket_of(word())), word(), word()
-  if item and (item.holder == holder or (holder == NOBODY and item.holder == me)) then
-    call('HSET', results, item.ticket, bytes)
-    is_unrepeatable = true
-  end
+  local item, bytes, state, holder = load(ticket_of(word())), word(), optional(), word()
+  is_unrepeatable = true
+  if not item or (state and tonumber(state) ~= item.state) then return end
+  if item.holder == holder or (holder == NOBODY and item.holder == me) then call('HSET', results, item.ticket, bytes) end
 end
 
 function requests.exchange()

@@ -205,7 +205,7 @@ class store_backend final : public stored::backend {
   // While its task is under way here, it speaks for that claim, and so not over a successor.
   void write(const stored::set_result& request, request_writer& out) const {
     const auto started = started_.find(request.id);
-    out("set_result", request.id, request.bytes,
+    out("set_result", request.id, request.bytes, request.only_if,
         started != started_.end() ? session_.worker_in(started->second) : "");
   }
   static void read(stored::set_result& /*request*/, answer_reader& /*in*/) {}

@@ -249,7 +249,8 @@ class sqlite_backend final : public stored::backend {
 
   void carry_out(stored::set_result& request) {
     const auto known = look_up(request.id);
-    if (known) data_.run("UPDATE items SET result = ? WHERE number = ?", request.bytes, known->first);
+    if (!known || (request.only_if && request.only_if != known->second.state)) return;
+    data_.run("UPDATE items SET result = ? WHERE number = ?", request.bytes, known->first);
   }
 
   void carry_out(stored::exchange& request) {

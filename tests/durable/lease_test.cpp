@@ -1,6 +1,7 @@
 #include <list>
 
 #include "durable/stores.hpp"
+#include "redis/store_session.hpp"
 
 namespace durable {
 namespace {
@@ -128,6 +129,46 @@ TEST_F(shared_store, request_that_is_sent_twice_takes_effect_once) {
   EXPECT_TRUE(notices.sees("is away"));
   kill(server->pid(), SIGCONT);
   EXPECT_EQ(*former.get(), "first");
+}
+
+TEST_F(shared_store, late_copy_of_a_claim_that_found_nothing_claims_nothing) {
+  weir::detail::redis::store_session worker{{server->url(), {}}};
+  server->call({"CONFIG", "SET", "slowlog-log-slower-than", "0"});
+  worker.send({"claim", "1", "0", "5", "", "1", "0"}, {});
+  weir::detail::redis::command copy;
+  for (const auto& logged : server->call({"SLOWLOG", "GET", "100"}).elements) {
+    const auto& words = logged.elements.at(3).elements;
+    if (words.at(0).text != "EVALSHA") continue;
+    for (const auto& word : words) copy.push_back(word.text);
+  }
+  weir::durable_queue{open(), queue}.add("a", "a", blocking);
+  server->call(copy);
+  EXPECT_EQ(size_of("HLEN", "claims"), 0);
+  EXPECT_EQ(size_of("ZCARD", "backlog"), 1);
+}
+
+TEST_F(shared_store, stop_callback_that_blocks_on_the_store_is_refused) {
+  lease = 900ms;
+  const weir::store items = open();
+  weir::durable_queue work{items, queue};
+  const auto block = [&] {
+    calls.note(items.counts(blocking).error().message());
+    calls.note(work.run("b", "b", [] {}, blocking).error().message());
+    calls.note(message_of(errc::would_deadlock, [&] { work.on_idle(blocking); }));
+  };
+  const auto task = [&](const std::stop_token& stop) {
+    const std::stop_callback on_stop{stop, block};
+    return perform("slow", stop);
+  };
+  ending stopped = work.run("a", "a", task, asio::use_future);
+  ASSERT_TRUE(calls.sees("slow"));
+  kill(server->pid(), SIGSTOP);  // The lease's thread stops the task.
+  EXPECT_TRUE(calls.sees("store's own thread", 3));
+  kill(server->pid(), SIGCONT);
+  ASSERT_TRUE(calls.sees("slow", 2));
+  server->call({"FLUSHALL"});
+  EXPECT_TRUE(calls.sees("store's own thread", 6));
+  EXPECT_EQ(stopped.get().error().code(), errc::unavailable);
 }
 
 TEST_F(shared_store, loses_no_run_when_the_server_goes_back_to_a_snapshot) {

@@ -150,5 +150,22 @@ TEST_P(any_store, cancelling_the_wait_stops_the_task_and_destroys_it_first) {
   EXPECT_EQ(counts_of(items), (store_counts{.pending = 1}));
 }
 
+TEST_P(any_store, handler_takes_an_item_whose_run_is_cancelled_before_its_claim) {
+  using asio::experimental::awaitable_operators::operator||;
+  asio::io_context io;
+  weir::task_queue queue{io};
+  weir::durable_queue work{open(), queue, handler};
+  const auto endless = []() -> asio::awaitable<void> { co_await weir::sleep(1h); };
+  const auto at_once = []() -> asio::awaitable<void> { co_return; };
+  const auto body = [&]() -> asio::awaitable<void> {
+    co_await work.on_idle();
+    co_await (work.run("a", "a", endless) || at_once());
+    co_await work.on_idle();
+  };
+  asio::co_spawn(io, body, asio::detached);
+  io.run_for(20s);
+  EXPECT_THAT(calls.events(), ElementsAre("a"));
+}
+
 }  // namespace
 }  // namespace durable

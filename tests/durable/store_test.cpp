@@ -84,7 +84,10 @@ TEST_P(any_store, set_result_changes_no_state_and_outlasts_a_failure) {
     return weir::fail("no");
   };
   EXPECT_EQ(work.run("a", "a", keeps_output_and_fails, blocking)->record.result, "output");
-  items.set_result("a", "printed", blocking);
+  items.set_result("a", "replaced", blocking);
+  EXPECT_EQ(record_of(items, "a").result, "replaced");
+  items.set_result("a", "printed", item_state::failed, blocking);
+  items.set_result("a", "stale", item_state::pending, blocking);
   items.set_result("unknown", "nothing", blocking);
   EXPECT_EQ(record_of(items, "a"), (weir::record{"a", "a", item_state::failed, "printed", "no"}));
   EXPECT_EQ(counts_of(items), (store_counts{.failed = 1}));
