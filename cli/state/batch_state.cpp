@@ -40,12 +40,10 @@ asio::awaitable<void> batch_state::note_layout(input_format format, std::string 
 }
 
 asio::awaitable<void> batch_state::note(const item& input, const outcome& ended) const {
-  if (is_shared && ended.status == ending::interrupted) {
-    // We may have been frozen past our lease, and another has ended it since.
-    const auto found = co_await store.find(id_of(input));
-    if (!*found || (*found)->state != weir::item_state::pending) co_return;
-  }
-  co_await store.set_result(id_of(input), encode(ended, std::nullopt));
+  // Our claim has ended, so another worker may have run the item since.
+  const auto left =
+      ended.status == ending::interrupted ? weir::item_state::pending : weir::item_state::failed;
+  co_await store.set_result(id_of(input), encode(ended, std::nullopt), left);
 }
 
 }  // namespace cli

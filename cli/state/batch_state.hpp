@@ -23,7 +23,7 @@ class batch_state {
 
   asio::awaitable<void> note_layout(input_format format, std::string header) const;
 
-  /// Replaces what the item's record says.
+  /// Records how an item failed, or was interrupted.
   asio::awaitable<void> note(const item& input, const outcome& ended) const;
 
   const bool is_shared;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
 
 #include <weir/store.hpp>
@@ -15,7 +16,7 @@
 namespace cli {
 
 /// Keeps output in the state while it waits for its turn under `-k`, and finds what a dead process left
-/// there. Throws `weir::error` if the store fails.
+/// there. Throws `weir::error` if the store fails, and `std::runtime_error` if it has lost another's output.
 class output_keeper {
  public:
   /// `patience` is for a state that others share: one that leaves its output unprinted for so long is taken
@@ -36,12 +37,15 @@ class output_keeper {
 
  private:
   asio::awaitable<std::optional<stored_outcome>> inherit(const item& input, std::function<bool()> gives_up);
+  asio::awaitable<void> erase_heirs(const item& input, int generations);
 
   weir::store store_;
   std::optional<clock::duration> patience_;
   std::uint32_t own_name_;
   std::unordered_set<std::uint32_t> dead_keepers_;
-  std::unordered_set<std::string> inherited_;  // Until printed. The input may name an item twice.
+  // By id, until it is printed.
+  std::unordered_set<std::string> recovered_;         // The input may name an item twice.
+  std::unordered_map<std::string, int> generations_;  // Of heirs, ours being the last.
 };
 
 }  // namespace cli

@@ -41,6 +41,36 @@ TEST_F(sharing, output_that_a_dead_worker_kept_is_printed_by_one_survivor) {
             0);
 }
 
+TEST_F(sharing, when_an_heir_dies_too_one_other_takes_its_place) {
+  EXPECT_EQ(with_redis(R"(printf '1\n99999\n' > items; work='[ $1 != 1 ] || await test -e go; seq $1'
+    line=(weir run -ka items --state $R --lease 2s -- bash -c "$work" _); mkfifo stuck; exec 3<> stuck
+    "${line[@]}" & await eval 'weir status $R | grep -q "^1 succeeded, 0 failed, 1 running"'; kill -9 $!; touch go
+    "${line[@]}" > stuck & heir=$!; grep -qx 2 <&3; kill -STOP $heir
+    for worker in a b c; do "${line[@]}" > out$worker & done; kill -9 $heir; wait; cat out? | cmp - <(seq 99999))"),
+            0);
+}
+
+TEST_F(sharing, output_that_waited_for_its_turn_leaves_nothing_behind) {
+  EXPECT_EQ(with_redis(R"(work='[ $1 != 1 ] || await eval "weir status $R | grep -q ^2"; seq $1'
+    printf '%s\n' 1 2 99999 | R=$R weir run -k --state $R -- bash -c "$work" _ > /dev/null)"),
+            0);
+  EXPECT_EQ(redis.call({"HLEN", "weir:{test}:store:1:values"}).integer, 3);  // The label and the layout.
+}
+
+TEST_F(sharing, output_that_waits_for_its_turn_is_printed_though_redis_has_gone_back) {
+  // The snapshot has item 2 running, and knows nothing of item 3.
+  ASSERT_EQ(with_redis(R"(work='touch began$1; await test -e go$1; echo $1'
+    { seq 2; await test -e go3; echo 3; } | { timeout 50 weir run -k --state $R -- bash -c "$work" _; echo exit $?; } > printed &
+    await test -e began1 -a -e began2)"),
+            0);
+  redis.call({"SAVE"});
+  ASSERT_EQ(with_redis(R"(touch go2 go3; await eval 'weir status $R | grep -q ^2')"), 0);
+  redis.kill();
+  redis.start();
+  EXPECT_EQ(run("touch go1; await grep -q exit printed; uniq printed"), 0);
+  EXPECT_EQ(out, "1\n2\n3\nexit 0\n");
+}
+
 TEST_F(sharing, a_failure_in_one_worker_is_not_repeated_by_another_and_fails_both) {
   EXPECT_EQ(with_redis(R"(seq 2 > items; work='echo $1 >> ran; [ $1 = 2 ] && await test -e go'
     weir run -a items --state $R -- bash -c "$work" _ 2> first & first=$!; await grep -q 'failed: 1' first; await grep -q 2 ran
@@ -100,6 +130,17 @@ TEST_F(sharing, a_process_that_disagrees_about_the_limits_is_told_so) {
   EXPECT_EQ(out, "2\n");
   EXPECT_THAT(
       err, testing::AllOf(testing::StartsWith("weir: Redis at"), HasSubstr("limit 2"), HasSubstr("limit 3")));
+}
+
+// Members compare these words, so every release must write the same for the same flags.
+TEST_F(sharing, the_limits_are_stored_as_the_first_release_stored_them) {
+  EXPECT_EQ(
+      with_redis("echo a | weir run -j3 --rate 200/s --rate 9000/h --per {} --per-jobs 2 --per-rate 4/10s "
+                 "--share $R -- true"),
+      0);
+  EXPECT_EQ(redis.call({"HGET", "weir:{test}:limit", "limits"}).text,
+            "limit 3, rates 2 per 0.01 s and 200 per 1.03 s and 9000 per 3601 s, per-key limit 2, "
+            "per-key rates 1 per 2.5 s and 4 per 10.3 s");
 }
 
 TEST_F(sharing, an_unreachable_server_is_exit_3_and_its_password_is_never_shown) {
