@@ -42,16 +42,26 @@ void monitor::note_throttle(const attempt& refused, std::string_view key) {
   if (key == paused_key_ && ends < pause_ends_ + 1s) return;
   pause_ends_ = ends;
   paused_key_ = key;
-  to_->say(fmt::format("throttled by HTTP {}: pausing{} for {}", refused.http_status.value_or(0),
-                       key.empty() ? "" : " " + shortened(key), spoken(pause)));
+  to_->say(fmt::format("throttled by HTTP {}: pausing{} for {}{} (attempt {})",
+                       refused.http_status.value_or(0), key.empty() ? "" : " " + shortened(key),
+                       spoken(pause), refused.retry_after ? "" : " or more", refused.number));
 }
 
 void monitor::close(bool has_met_fatal_error) {
   is_closed_ = true;
   to_->print_later([](console& to) { to.set_live_line(""); });
   if (options_->output.is_quiet || (has_met_fatal_error && counts_->ended() == 0)) return;
-  to_->say(counts_->summary(clock::now() - began_));
-  if (!counts_->is_all_done() && !has_met_fatal_error) to_->say(counts_->advice(*options_));
+  to_->say(counts_->summary(clock::now() - began_, total()));
+  const bool overwrites_output = overwrites_a_file(STDOUT_FILENO);
+  if (overwrites_output && counts_->done_earlier != 0) to_->say(missing_output_warning(*options_));
+  if (!counts_->is_all_done() && !has_met_fatal_error)
+    to_->say(counts_->advice(*options_, overwrites_output));
+}
+
+std::optional<std::uint64_t> monitor::total() const {
+  if (counts_->has_read_all) return counts_->read;
+  if (items_in_file_ == 0) return std::nullopt;
+  return std::max<std::uint64_t>(items_in_file_, counts_->read);
 }
 
 // A wait for other processes has no other sign, where there is no live line.
@@ -78,13 +88,12 @@ void monitor::explain_wait(const weir::queue_stats& queue) {
 void monitor::show_progress(std::string held_by) {
   const std::optional<std::size_t> columns = console::live_columns();
   if (!columns || is_drawing_.exchange(true)) return;
-  progress now{.done = counts_->succeeded + counts_->already_done,
-               .failed = counts_->failed + counts_->already_failed,
-               .running = counts_->running,
-               .per_second = pace(),
-               .held_by = std::move(held_by)};
-  if (items_in_file_ != 0) now.total = std::max<std::uint64_t>(items_in_file_, counts_->read);
-  if (counts_->has_read_all) now.total = counts_->read;
+  const progress now{.done = counts_->succeeded + counts_->already_done,
+                     .failed = counts_->failed + counts_->already_failed,
+                     .running = counts_->running,
+                     .total = total(),
+                     .per_second = pace(),
+                     .held_by = std::move(held_by)};
   to_->print_later([this, line = live_line(now, *columns, has_colour_)](console& to) {
     is_drawing_ = false;
     to.set_live_line(line);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -39,6 +40,7 @@ class monitor {
   void explain_wait(const weir::queue_stats& queue);
   void show_progress(std::string held_by);
   [[nodiscard]] std::string holder(weir::hold cause) const;
+  [[nodiscard]] std::optional<std::uint64_t> total() const;
   [[nodiscard]] double pace();
 
   const batch_options* options_;

@@ -25,7 +25,12 @@ void fit_to_system(int& jobs, work_kind kind) {
 std::unique_ptr<step> make_step(const batch_options& options, template_set& templates, asio::io_context& loop,
                                 printer& to) {
   if (const auto* http = std::get_if<http_options>(&options.work)) {
-    return make_http_step(*http, templates, loop.get_executor(), options.limits.jobs);
+    std::unique_ptr<step> made = make_http_step(*http, templates, loop.get_executor(), options.limits.jobs);
+    if (http->url && !templates.has_placeholder() && !options.output.is_quiet) {
+      console{}.say("every item makes the same request; put " + templates.braces() +
+                    " where the item belongs");
+    }
+    return made;
   }
   return make_run_step(std::get<run_options>(options.work), options.output, templates, to,
                        options.limits.jobs);

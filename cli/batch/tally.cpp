@@ -7,6 +7,14 @@
 #include "state/location.hpp"
 
 namespace cli {
+namespace {
+
+// A URL may hold a password.
+std::string status_command(const batch_options& options) {
+  return "weir status " + (is_url(*options.state) ? "URL" : shell_quoted(*options.state));
+}
+
+}  // namespace
 
 void tally::count(const outcome& ended) noexcept {
   const bool is_worth_retrying = ended.last.number != 0 && ended.last.http_status.value_or(500) >= 500;
@@ -20,7 +28,7 @@ void tally::count(const outcome& ended) noexcept {
   }
 }
 
-std::string tally::summary(seconds took) const {
+std::string tally::summary(seconds took, std::optional<std::uint64_t> total) const {
   std::string text = fmt::format("{} succeeded, {} failed", succeeded, failed);
   const auto add = [&](std::uint64_t items, std::string_view what) {
     if (items != 0) text += fmt::format(", {} {}", items, what);
@@ -28,8 +36,8 @@ std::string tally::summary(seconds took) const {
   add(interrupted, "interrupted");
   add(already_done, "already done");
   add(already_failed, "already failed");
-  add(read - ended() - interrupted,
-      fmt::format("{}left{}", has_read_all ? "" : "or more ", was_halted ? " by --halt" : ""));
+  add(total.value_or(read) - ended() - interrupted,
+      fmt::format("{}left{}", total ? "" : "or more ", was_halted ? " by --halt" : ""));
   text += " in " + spoken(took);
   if (throttles != 0) {
     text += fmt::format("; throttled {}", throttles == 1 ? "once" : fmt::format("{} times", throttles));
@@ -37,16 +45,24 @@ std::string tally::summary(seconds took) const {
   return text;
 }
 
-std::string tally::advice(const batch_options& options) const {
+std::string tally::advice(const batch_options& options, bool overwrites_output) const {
   if (!options.state) {
     return fmt::format("{}with --state FILE, running the line again does only what is left",
                        has_passing_failure && options.limits.retries == 0 ? "--retries N tries again; " : "");
   }
-  if (failed + already_failed == 0) return "run the same line again to do what is left";
-  // A URL may hold a password.
+  const bool has_only_failures_left = has_read_all && ended() == read;
+  std::string text =
+      fmt::format("run the same line again{} to {}", overwrites_output ? ", with >> for >," : "",
+                  has_only_failures_left ? "retry the failures" : "do what is left");
+  if (failed + already_failed == 0) return text;
+  return fmt::format("{}; list {} with: {} --failed", text, has_only_failures_left ? "them" : "the failures",
+                     status_command(options));
+}
+
+std::string missing_output_warning(const batch_options& options) {
   return fmt::format(
-      "run the same line again to do what is left; list the failures with: weir status {} --failed",
-      is_url(*options.state) ? "URL" : shell_quoted(*options.state));
+      "what earlier runs printed is not printed again, so use >> for >; to get it back: {} --format json",
+      status_command(options));
 }
 
 }  // namespace cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "options.hpp"
@@ -31,10 +32,13 @@ struct tally {
   }
   [[nodiscard]] bool is_all_done() const noexcept { return has_read_all && succeeded + already_done == read; }
 
-  [[nodiscard]] std::string summary(seconds took) const;
+  [[nodiscard]] std::string summary(seconds took, std::optional<std::uint64_t> total) const;
 
   /// What to do about the items that have not succeeded.
-  [[nodiscard]] std::string advice(const batch_options& options) const;
+  [[nodiscard]] std::string advice(const batch_options& options, bool overwrites_output) const;
 };
+
+/// For a resumed run whose `>` has emptied the file of the earlier ones.
+std::string missing_output_warning(const batch_options& options);
 
 }  // namespace cli

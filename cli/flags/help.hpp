@@ -22,10 +22,11 @@ Examples:
 )";
 
 inline constexpr const char* http =
-    R"(Without a URL, each item is one. A 429 pauses the run, slows it and is tried again.
+    R"(Without a URL, each item is one. A 429 pauses the run, slows it and is tried again, up to 20 times.
+--retries covers 408, 5xx, network errors and timeouts.
 
 Examples:
-  weir http -a ids.txt --rate 20/s --retries 3 'https://api.example.com/users/{}' > users.jsonl
+  weir http -a ids.txt --rate 20/s --state users.db 'https://api.example.com/users/{}' >> users.jsonl
   weir http -a urls.txt -L -o 'downloads/{/}' --state downloads.db
   ls *.pdf | weir http -j2 -T {} 'https://files.example.com/inbox/{/}'
   weir http -a people.csv --json '{"name": "{.name}"}' https://api.example.com/people
@@ -39,12 +40,16 @@ Placeholders:
 
 Durations are 250ms, 2s, 5m or 1h. A bare number is seconds.
 
+Ctrl-C lets running items finish, and a second one stops them. With --state, the same line does
+what is left and prints only that, so append with >>. After a crash, a few items may run twice.
+
 Exit codes:
   0  all succeeded     2  bad usage or input      126, 127  cannot run, or not found
   1  some failed       3  weir could not go on    130, 143  interrupted)";
 
 inline constexpr const char* status =
     R"(STATE is a file or a redis:// URL, as given to --state. A run may be using it.
+It knows only the items that have been read, so more may be left than are pending.
 
 Examples:
   weir status users.db

@@ -54,6 +54,7 @@ text_template template_set::parse(std::string_view text, bool is_url) {
     const std::string_view candidate = text.substr(0, next_brace + 1);
     if (auto found = recognise(candidate, is_url)) {
       placeholders.push_back(std::move(*found));
+      has_placeholder_ = true;
       texts.emplace_back();
       text.remove_prefix(candidate.size());
     } else {

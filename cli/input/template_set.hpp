@@ -24,6 +24,7 @@ class template_set {
   [[nodiscard]] input_format format() const noexcept;
   /// The names in `{.name}`, each once.
   [[nodiscard]] const std::vector<std::string>& fields() const noexcept { return fields_; }
+  [[nodiscard]] bool has_placeholder() const noexcept { return has_placeholder_; }
   [[nodiscard]] bool uses_number() const noexcept { return uses_number_; }
   /// `{}`, or what stands for it.
   [[nodiscard]] const std::string& braces() const noexcept { return braces_; }
@@ -36,6 +37,7 @@ class template_set {
   bool is_format_given_;
   input_format format_with_fields_;
   std::vector<std::string> fields_;
+  bool has_placeholder_ = false;
   bool uses_number_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -63,6 +64,12 @@ void write_all(int to, std::string_view bytes, std::string_view name) {
       fail_to(fmt::format("write to {}", name));
     }
   }
+}
+
+bool overwrites_a_file(int number) noexcept {
+  struct stat status{};
+  return ::fstat(number, &status) == 0 && S_ISREG(status.st_mode) &&
+         (::fcntl(number, F_GETFL) & O_APPEND) == 0;
 }
 
 void reserve_standard_descriptors() {

@@ -65,6 +65,9 @@ std::size_t read_some(int from, std::span<char> into, std::string_view name,
                       exit_code code = exit_code::cannot_go_on);
 void write_all(int to, std::string_view bytes, std::string_view name);
 
+/// Whether it is a file as `>` opens one, and not as `>>` does.
+[[nodiscard]] bool overwrites_a_file(int number) noexcept;
+
 /// Keeps a closed standard descriptor's number from going to a pipe. Using it still fails.
 void reserve_standard_descriptors();
 

@@ -64,7 +64,8 @@ class durable_queue {
 
   /// Completes once the item is stored. A known id is left alone.
   template <class Token = detail::default_token>
-  [[nodiscard]] auto add(std::string id, std::string payload, Token&& token = {}) {
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto add(std::string id, std::string payload,
+                                                                Token&& token = {}) {
     return detail::launch(make_add(std::move(id), std::move(payload)), std::forward<Token>(token));
   }
 
@@ -90,13 +91,13 @@ class durable_queue {
   /// Fails with `cancelled` if the handler has been stopped first, and with `would_deadlock` inside
   /// a task of the `task_queue`.
   template <class Token = detail::default_token>
-  [[nodiscard]] auto on_idle(Token&& token = {}) {
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto on_idle(Token&& token = {}) {
     return detail::launch(make_idle_wait(), std::forward<Token>(token));
   }
 
   /// Makes every failed item pending.
   template <class Token = detail::default_token>
-  [[nodiscard]] auto retry_failed(Token&& token = {}) {
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto retry_failed(Token&& token = {}) {
     return detail::launch(make_retry(), std::forward<Token>(token));
   }
 
@@ -104,7 +105,7 @@ class durable_queue {
   /// Completes once those that are there have ended and been recorded; `task_queue::clear` or `cancel`,
   /// called after this has started, hastens that. Inside a task it stops, but fails with `would_deadlock`.
   template <class Token = detail::default_token>
-  [[nodiscard]] auto stop(Token&& token = {}) {
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto stop(Token&& token = {}) {
     return detail::launch(make_stop(), std::forward<Token>(token));
   }
 

@@ -33,7 +33,7 @@ class [[nodiscard]] stream {
   /// Cancels what is left, drops unread results, and completes once every task has ended.
   /// It cannot itself be cancelled.
   template <class Token = detail::default_token>
-  [[nodiscard]] auto stop(Token&& token = {}) {
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto stop(Token&& token = {}) {
     return detail::launch(handle_.make_stop_wait(), std::forward<Token>(token));
   }
 

@@ -125,7 +125,7 @@ class task_queue {
   /// Completes once nothing runs or waits. Fails with `would_deadlock` inside one of the queue's tasks, and
   /// with `cancelled` if the wait is cancelled, which leaves the tasks alone.
   template <class Token = detail::default_token>
-  [[nodiscard]] auto on_idle(Token&& token = {}) {
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto on_idle(Token&& token = {}) {
     return detail::launch(make_idle_wait(), std::forward<Token>(token));
   }
 

@@ -93,6 +93,13 @@ TEST_F(output, a_terminal_gets_a_live_line_that_is_gone_at_the_end) {
   EXPECT_THAT(out, HasSubstr("\r\x1b[Kweir: 2 succeeded, 1 failed"));
 }
 
+TEST_F(output, the_summary_knows_the_total_that_the_live_line_knew) {
+  const std::string on_a_terminal =
+      R"(script -qefc "stty cols 100; weir run -j1 --halt 1 -a items -- bash -c 'await grep -q /200[0] screen; false'" screen)";
+  EXPECT_EQ(run("seq 2000 > items; export TERM=xterm; " + on_a_terminal), 1);
+  EXPECT_THAT(out, HasSubstr("0 succeeded, 1 failed, 1999 left by --halt"));
+}
+
 TEST(live_line, fits_every_width_and_keeps_the_count_longest) {
   const cli::progress now{
       .done = 412, .failed = 3, .running = 5, .total = 1000, .per_second = 19.6, .held_by = "held by --rate"};

@@ -49,7 +49,7 @@ TEST_P(state, failures_are_listed_and_run_again) {
     rm bad*; seq 5 | resume -- sh -c "$note" _ > /dev/null && ran && weir status $S --failed)"),
       0);
   EXPECT_EQ(out, "1 2 3 4 5\n3 succeeded, 2 failed, 0 running, 0 pending\n2\n4\n2 4\n");
-  EXPECT_THAT(err, HasSubstr("list the failures with: weir status "));
+  EXPECT_THAT(err, HasSubstr("list them with: weir status "));
 }
 
 TEST_P(state, failed_rows_come_back_with_their_header) {
@@ -162,6 +162,18 @@ TEST_P(state, a_dry_run_leaves_out_what_is_done_and_records_nothing) {
 }
 
 using state_file = shell;
+
+TEST_F(state_file, warns_that_a_redirection_loses_earlier_output_unless_it_appends) {
+  const std::string line = "seq 2 | weir run --state s.db -- sh -c 'echo $1; [ $1 = 1 ]' _ ";
+  EXPECT_EQ(run(line + "> out"), 1);
+  EXPECT_THAT(err,
+              HasSubstr("again, with >> for >, to retry the failures; list them with: weir status s.db"));
+  EXPECT_THAT(err, testing::Not(HasSubstr("earlier runs")));
+  EXPECT_EQ(run(line + ">> out"), 1);
+  EXPECT_THAT(err, testing::Not(HasSubstr(">>")));
+  EXPECT_EQ(run(line + "> out"), 1);
+  EXPECT_THAT(err, HasSubstr("to get it back: weir status s.db --format json"));
+}
 
 TEST_F(state_file, a_second_writer_is_refused) {
   EXPECT_EQ(

@@ -148,6 +148,13 @@ TEST_F(requests, beyond_the_limit_on_open_files_say_so) {
   EXPECT_THAT(err, HasSubstr("ulimit -n"));
 }
 
+TEST_F(requests, that_do_not_use_the_item_get_a_warning) {
+  EXPECT_EQ(run(R"(echo a | weir http "$API/same")"), 0);
+  EXPECT_THAT(err, HasSubstr("every item makes the same request; put {} where"));
+  EXPECT_EQ(run(R"(echo a | weir http -H 'Id: {}' "$API/same" && echo "$API/same" | weir http)"), 0);
+  EXPECT_THAT(err, testing::Not(HasSubstr("same request")));
+}
+
 TEST_F(requests, of_a_dry_run_are_the_same_when_curl_makes_them) {
   EXPECT_EQ(run(R"sh(set -e; echo 'Key: secret' >keys; echo b=2 >more; item='@a "b";c'; echo text >"$item"
     plain() { tr -d '\r' | sed -E '/^(User-Agent|Accept-Encoding|Expect):/d; s/-{20,}[0-9A-Za-z]+//; /^$/d' | sort; }
