@@ -4,9 +4,18 @@ target_link_libraries(weir_misuse PRIVATE weir::weir)
 set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Werror=unused-result -DASIO_HAS_CO_AWAIT
     -DASIO_HAS_STD_COROUTINE -I${PROJECT_SOURCE_DIR}/include -I${Asio_INCLUDE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
 
+set(most_errors 1)
+set(most_lines 25)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(most_errors 2) # After a failed assertion in a return type, Clang adds that no function matches the call.
+elseif(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  set(most_lines 35) # It quotes the source of each step on the way.
+endif()
+
 function(must_not_compile misuse expected)
   add_test(NAME must_not_compile.${misuse}
            COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile};-D${misuse}" "-DEXPECTED=${expected}"
+                   -DMOST_ERRORS=${most_errors} -DMOST_LINES=${most_lines}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_error.cmake)
 endfunction()
 

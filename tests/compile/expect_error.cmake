@@ -1,11 +1,13 @@
-# Runs COMPILE, which must fail with one error, of a few lines, that matches EXPECTED.
+# Runs COMPILE, which must fail with at most MOST_ERRORS errors, in MOST_LINES lines. The first must match EXPECTED.
 
 execute_process(COMMAND ${COMPILE} RESULT_VARIABLE failed ERROR_VARIABLE output)
 string(REGEX MATCHALL "error: " errors "${output}")
 string(REGEX MATCHALL "\n" lines "${output}")
+string(REGEX MATCH "error: [^\n]*" first_error "${output}")
 list(LENGTH errors error_count)
 list(LENGTH lines line_count)
 
-if(NOT failed OR NOT output MATCHES "error: [^\n]*${EXPECTED}" OR NOT error_count EQUAL 1 OR line_count GREATER 25)
+if(NOT failed OR NOT first_error MATCHES "${EXPECTED}" OR error_count GREATER MOST_ERRORS
+   OR line_count GREATER MOST_LINES)
   message(FATAL_ERROR "Wanted one short error matching '${EXPECTED}', but got:\n${output}")
 endif()
