@@ -49,6 +49,8 @@ class permit_wait final : public task_wait {
 
  private:
   void on_begun(task& granted) override;
+  void resume() noexcept override { complete_unnested(); }
+  void on_abandoned() noexcept override { cancel(); }
 
   slot_ref slot_;
 };

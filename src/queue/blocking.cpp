@@ -1,8 +1,10 @@
 // weir::blocking: putting a thread to sleep, unless that would stop the very work that it waits for.
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <vector>
 
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
@@ -76,7 +78,7 @@ class operation::sleeper {
  private:
   bool is_last_of(std::size_t threads, context& pool) {
     const std::scoped_lock lock{mutex_};
-    if (is_done_) return false;
+    if (is_done_ || blocked_pool_ != nullptr) return false;  // Several queues may share the pool.
     blocked_pool_ = &pool;
     return ++pool.blocked_threads >= threads;
   }
@@ -92,10 +94,14 @@ void operation::block() {
   sleeper_ = &blocked;
   caller_.blocked_runner = running_here;
   prepare(nullptr);
+  const std::vector<engine*> others = other_queues();
   begin();
   if (blocked.has_woken()) return;
 
-  const bool starves = engine_ && blocked.would_starve(*engine_);
+  const auto needs_this_thread = [&](engine* queue) {
+    return queue != nullptr && blocked.would_starve(*queue);
+  };
+  const bool starves = needs_this_thread(engine_.get()) || std::ranges::any_of(others, needs_this_thread);
   if (starves) give_up();
   {
     const crew::occupation occupied{crew::work::may_block};

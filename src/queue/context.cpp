@@ -1,5 +1,6 @@
 #include "queue/context.hpp"
 
+#include <ranges>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -97,6 +98,7 @@ void context::shut_down() {
     }
   }
   for (const auto& queue : queues) queue->shut_down();
+  for (const auto& wait : std::views::reverse(waits)) wait->cancel_borrowing_tasks();
   for (const auto& wait : waits) wait->abandon();
 
   const auto others_are_done = [&] {

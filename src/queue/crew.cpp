@@ -22,11 +22,18 @@ crew::~crew() {
 
 void crew::stop() noexcept {
   const std::scoped_lock lock{mutex_};
+  is_stopping_ = true;
+  stop_if_due();
+}
+
+void crew::stop_if_due() noexcept {
+  if (!is_stopping_ || callbacks_paid_ != callbacks_owed_) return;
   is_stopped_ = true;
   io_.stop();
 }
 
 void crew::join() noexcept {
+  wait_for_callbacks();
   for (std::thread& member : threads_) member.join();  // Unchanging since the stop.
 }
 
@@ -38,10 +45,12 @@ void crew::detach() noexcept {
 
 std::shared_ptr<void> crew::owe_callback() {
   const std::scoped_lock lock{mutex_};
+  if (is_stopping_) return nullptr;
   ++callbacks_owed_;
-  return {nullptr, [this](void* /*nothing*/) {
+  return {this, [this](void* /*same*/) {
             const std::scoped_lock again{mutex_};
             if (++callbacks_paid_ == callbacks_owed_) all_paid_.notify_all();
+            stop_if_due();
           }};
 }
 

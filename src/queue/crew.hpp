@@ -52,7 +52,7 @@ class crew : public std::enable_shared_from_this<crew> {
     if (size_.load(std::memory_order_relaxed) == 0) grow_beyond(0);
   }
 
-  /// Counts a callback as owed until the result is destroyed.
+  /// Counts a callback as owed until the result is destroyed. Null once the threads are to end.
   [[nodiscard]] std::shared_ptr<void> owe_callback();
 
   /// Waits until none is owed, and returns how many ever were.
@@ -61,7 +61,7 @@ class crew : public std::enable_shared_from_this<crew> {
   /// Waits for `is_over`, unless the threads have run no user code for a second.
   void wait_while_busy(const std::function<bool()>& is_over) const;
 
-  /// Lets the threads end once their current handlers have.
+  /// Lets the threads end once their current handlers have, and no callback is owed.
   void stop() noexcept;
   void join() noexcept;
 
@@ -71,6 +71,7 @@ class crew : public std::enable_shared_from_this<crew> {
  private:
   void occupy(work kind) noexcept;
   void vacate() noexcept;
+  void stop_if_due() noexcept;
   void grow_beyond(std::size_t threads) noexcept;
 
   /// This thread's crew, unless the thread is occupied.
@@ -79,8 +80,9 @@ class crew : public std::enable_shared_from_this<crew> {
   std::atomic<std::size_t> size_{0};
   std::atomic<std::size_t> occupied_{0};
 
-  std::mutex mutex_;  // Guards the next five.
+  std::mutex mutex_;  // Guards the next six.
   std::vector<std::thread> threads_;
+  bool is_stopping_ = false;
   bool is_stopped_ = false;
   bool is_detached_ = false;
   std::uint64_t callbacks_owed_ = 0;

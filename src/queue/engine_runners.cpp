@@ -57,10 +57,12 @@ engine::pump_step engine::advance_pump(runner& self, const verdict& judged, bool
   if (take(self, locked) != nullptr) return {pump_step::action::call};
   if (this_threads_slice.is_spent()) return {pump_step::action::leave};
   if (const task* first = next_granted()) {
-    locked.hold_back_pump();
+    if (woken_.empty()) locked.hold_back_pump();  // Resuming a wait can run user code.
     return {pump_step::action::start_worker, first->coroutine_driver()};
   }
-  if (!has_worked || is_pump_posted_ || context_->own_threads == nullptr) return {pump_step::action::leave};
+  if (!has_worked || context_->own_threads == nullptr) return {pump_step::action::leave};
+  for (; !woken_.empty(); locked.catch_up()) locked.wake_waiters();
+  if (is_pump_posted_) return {pump_step::action::leave};
   is_pump_posted_ = true;  // While it lingers, it stands for a posted one.
   return {pump_step::action::linger};
 }

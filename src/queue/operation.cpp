@@ -24,8 +24,7 @@ void operation::start(std::unique_ptr<receiver> handler, asio::any_io_executor h
   if (!direct) {
     std::optional<context::pin> pinned;
     if (!home && engine_) pinned.emplace(engine_->home());
-    if (!park(home ? home : work_executor())) return;
-    if (!home && home_context_->own_threads != nullptr) owed_ = home_context_->own_threads->owe_callback();
+    if (!park(home ? home : executor_for_callback())) return;
   }
   if (slot.is_connected()) {
     // The slot is never cleared: that would race with its owner, and a late signal does no harm.
@@ -37,6 +36,15 @@ void operation::start(std::unique_ptr<receiver> handler, asio::any_io_executor h
     });
   }
   begin();
+}
+
+// A queue's own threads either stay for the callback, or are ending and must not be given it.
+asio::any_io_executor operation::executor_for_callback() {
+  asio::any_io_executor executor = work_executor();
+  if (!engine_ || engine_->home().own_threads == nullptr || !engine_->home().serves(executor))
+    return executor;
+  owed_ = engine_->home().own_threads->owe_callback();
+  return owed_ ? executor : asio::system_executor{};
 }
 
 bool operation::park(const asio::any_io_executor& home) {
@@ -57,7 +65,10 @@ asio::any_io_executor operation::work_executor() const {
 void operation::complete() noexcept {
   if (sleeper_ != nullptr) return wake_sleeper();
   std::shared_ptr<operation> self = std::move(self_);
-  if (!home_context_) return deliver();
+  if (!home_context_) {
+    const crew::occupation occupied{crew::work::is_usually_brief};
+    return deliver();
+  }
 
   const std::shared_ptr<context> alive = home_context_;
   const context::pin pinned{*alive};
@@ -69,9 +80,23 @@ void operation::complete() noexcept {
   });
 }
 
+void operation::complete_unnested() noexcept {
+  thread_local list<operation, in_engine>* under_way = nullptr;
+  if (is_blocking()) return complete();
+  if (under_way != nullptr) return under_way->push_back(*this);
+  list<operation, in_engine> later;
+  under_way = &later;
+  for (operation* next = this; next != nullptr; next = later.pop_front()) next->complete();
+  under_way = nullptr;
+}
+
 void operation::deliver() {
   const std::shared_ptr<void> paid_on_return = std::move(owed_);
   std::exchange(receiver_, nullptr)->deliver(*this);
+}
+
+void operation::cancel_borrowing_tasks() noexcept {
+  if (effect_ == on_cancel::stops_borrowing_tasks && &engine_->home() != home_context_.get()) cancel();
 }
 
 void operation::abandon() noexcept {
@@ -80,7 +105,6 @@ void operation::abandon() noexcept {
     // The tasks must end before the frame that they refer to, which the handler owns, is destroyed.
     // On this context they are about to be destroyed, and that completes us.
     if (&engine_->home() == home_context_.get()) return;
-    cancel();
     const context::pin pinned{engine_->home()};
     if (const crew* threads = engine_->executor() ? engine_->home().own_threads : nullptr) {
       threads->wait_while_busy([&] { return !home_context_->is_parked(*this); });

@@ -38,6 +38,13 @@ class section {
     lock();
   }
 
+  /// Lets go of the lock for as long as it takes to resume the waits that have been woken. The holder
+  /// must own the engine.
+  void wake_waiters() noexcept {
+    unlock();
+    lock();
+  }
+
   /// The holder will see to the granted tasks itself, so none of this section's unlocking posts a pump.
   void hold_back_pump() noexcept { may_post_pump_ = false; }
 

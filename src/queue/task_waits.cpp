@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include <weir/permit.hpp>
 
@@ -78,8 +79,9 @@ task* group_wait::skip_settled() noexcept {
 }
 
 void group_wait::resume() noexcept {
-  for (task* next = skip_settled(); next != nullptr && !given_up_; next = skip_settled()) {
+  for (task* next = skip_settled(); next != nullptr; next = skip_settled()) {
     const section locked{*next->owner};
+    if (given_up_) break;
     if (next->settled.load(std::memory_order_relaxed)) continue;
     next->watched_by = this;
     return next->owner->suspend(*this);
@@ -103,13 +105,22 @@ void group_wait::cancel() noexcept {
   for (const task_ref& each : std::views::reverse(tasks_)) detail::cancel(*each);
 }
 
+// The watch only moves forward, so this either meets it or is seen by `resume`.
 void group_wait::give_up() noexcept {
   given_up_ = true;
-  const std::size_t at = cursor_.load(std::memory_order_relaxed);
-  if (at == tasks_.size()) return;
-  task& current = *tasks_[at];
-  const section locked{*current.owner};
-  if (std::exchange(current.watched_by, nullptr) != nullptr) current.owner->wake(*this);
+  for (const task_ref& each : tasks_) {
+    const section locked{*each->owner};
+    if (std::exchange(each->watched_by, nullptr) != nullptr) return each->owner->wake(*this);
+  }
+}
+
+std::vector<engine*> group_wait::other_queues() const {
+  std::set<engine*> others;
+  for (const task_ref& each : tasks_) {
+    if (each->owner != engine_.get() && !each->settled.load(std::memory_order_acquire))
+      others.insert(each->owner);
+  }
+  return {others.begin(), others.end()};
 }
 
 permit_wait::permit_wait(std::shared_ptr<engine> queue, const task_options& options)

@@ -123,6 +123,34 @@ TEST(lifetime, a_waiters_context_waits_for_tasks_on_own_threads_that_borrow_its_
   EXPECT_TRUE(ended);
 }
 
+TEST(lifetime, a_waiters_context_takes_its_backlog_with_it) {
+  weir::task_queue queue{1};
+  std::atomic<int> calls = 0;
+  const auto until_stopped = [&](const std::stop_token& stop) {
+    ++calls;
+    while (!stop.stop_requested()) std::this_thread::yield();
+  };
+  {
+    asio::io_context io;
+    const auto ignore = asio::bind_executor(io, [](auto&& /*result*/) {});
+    for (int i = 0; i < 20; ++i) queue.run(until_stopped, ignore);
+    while (calls == 0) std::this_thread::yield();
+  }
+  queue.on_idle(weir::blocking);
+  EXPECT_EQ(calls, 1);
+  EXPECT_EQ(queue.stats().cancelled, 19U);
+}
+
+TEST(lifetime, a_waiters_context_takes_its_place_in_line_for_a_permit_with_it) {
+  weir::task_queue queue{{.paused = true}};
+  {
+    asio::io_context io;
+    queue.acquire(asio::bind_executor(io, [](auto&& /*permit*/) {}));
+    EXPECT_EQ(queue.pending(), 1U);
+  }
+  EXPECT_EQ(queue.pending(), 0U);
+}
+
 TEST(lifetime, an_executor_kept_from_a_task_works_after_the_queue_is_gone) {
   asio::io_context io;
   auto job = weir::task_queue{io}.add([]() -> asio::awaitable<asio::steady_timer> {

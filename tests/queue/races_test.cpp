@@ -1,6 +1,7 @@
 // Many threads doing everything at once. These earn their keep under the sanitizers.
 
 #include <atomic>
+#include <future>
 #include <random>
 #include <ranges>
 #include <stop_token>
@@ -196,6 +197,22 @@ TEST(races, the_queue_is_destroyed_while_its_jobs_are_cancelled_and_awaited) {
         static_cast<void>(added[i].wait(asio::use_future).get());
       }
     });
+  }
+}
+
+TEST(races, a_callback_is_called_though_the_queues_threads_are_just_ending) {
+  std::mt19937 random{1};
+  for (int round = 0; round < 1000; ++round) {
+    auto queue = std::make_unique<weir::task_queue>(1);
+    auto job = queue->add([] {});
+    queue->on_idle(weir::blocking);
+    std::promise<void> called;
+    std::future<void> heard = called.get_future();
+    const std::jthread destroyer{[&] { queue.reset(); }};
+    const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds{random() % 200};
+    while (std::chrono::steady_clock::now() < until) continue;
+    job.wait([owed = std::move(called)](const weir::result<void>& /*ended*/) mutable { owed.set_value(); });
+    ASSERT_NO_THROW(heard.get()) << "in round " << round;
   }
 }
 

@@ -227,6 +227,15 @@ TEST(own_threads, blocking_callbacks_and_coroutines_get_threads_too) {
   EXPECT_EQ(queue.stats().succeeded, 12U);
 }
 
+TEST(own_threads, a_capture_of_a_map_may_use_the_queue_as_it_is_destroyed) {
+  weir::task_queue queue{{.limit = 1, .paused = true}};
+  std::shared_ptr<void> flush{nullptr, [&](void* /*nothing*/) { queue.add([] {}).get(); }};
+  auto mapped = queue.map(std::vector{1}, [held = std::move(flush)](int /*id*/) {}, asio::use_future);
+  queue.resume();
+  EXPECT_TRUE(mapped.get().at(0));
+  EXPECT_EQ(queue.stats().succeeded, 2U);
+}
+
 TEST(own_threads, what_a_task_left_on_its_executor_holds_up_no_later_task) {
   std::promise<int> later;
   auto value = later.get_future();

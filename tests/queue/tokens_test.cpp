@@ -136,6 +136,19 @@ TEST(threaded_tokens, blocking_on_a_strand_or_a_pool_of_one_throws) {
   EXPECT_EQ(block_on(two.get_executor(), parallel).get(), std::error_code{});
 }
 
+TEST(threaded_tokens, blocking_on_jobs_of_several_queues_throws_if_any_needs_this_thread) {
+  weir::task_queue own{{.paused = true}};
+  asio::thread_pool pool{1};
+  weir::task_queue borrowed{pool};
+  const auto block = [&] {
+    std::vector<weir::job<void>> both;
+    both.push_back(own.add([] {}));
+    both.push_back(borrowed.add([] {}));
+    return code_thrown_by([&] { static_cast<void>(weir::all_settled(std::move(both), weir::blocking)); });
+  };
+  EXPECT_EQ(asio::post(pool, asio::use_future(block)).get(), weir::errc::would_deadlock);
+}
+
 TEST(threaded_tokens, blocking_on_an_io_context_throws_only_if_no_other_thread_runs_it) {
   for (const int threads : {1, 2}) {
     asio::io_context io;

@@ -69,6 +69,17 @@ TEST_F(small_stack, many_inputs_that_fail_without_being_called) {
   EXPECT_EQ(count("invalid_task", [&] { return weir::run_with_limit(empty); }), million / 10);
 }
 
+TEST_F(small_stack, many_permits_that_nobody_keeps) {
+  const auto pass_them_on = [&] {
+    weir::result<weir::permit> first = queue.acquire(weir::blocking);
+    for (int i = 0; i < million / 100; ++i) static_cast<void>(queue.acquire(asio::use_future));
+    first->release();
+    return weir::all_settled(add_instant(1));
+  };
+  EXPECT_EQ(count("ok", pass_them_on), 1);
+  EXPECT_EQ(queue.stats().succeeded, (million / 100) + 2);
+}
+
 TEST_F(small_stack, many_children_that_would_deadlock) {
   const auto parent = [&] { return weir::all_settled(add_instant(million / 10)); };
   const auto run_parent = [&]() -> asio::awaitable<std::vector<weir::result<void>>> {

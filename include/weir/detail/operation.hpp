@@ -6,6 +6,7 @@
 #include <exception>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include <weir/detail/asio.hpp>
 #include <weir/detail/list.hpp>
@@ -68,6 +69,9 @@ class operation : public link<in_engine>,
   /// Under the engine's lock.
   [[nodiscard]] virtual dependency depends_on() const noexcept { return {}; }
 
+  /// Comes before any wait of that context is abandoned, so that no freed slot goes to another's task.
+  void cancel_borrowing_tasks() noexcept;
+
   /// The handler's context is being destroyed, and the handler must go with it.
   void abandon() noexcept;
 
@@ -103,6 +107,12 @@ class operation : public link<in_engine>,
   /// Once, outside every lock.
   void complete() noexcept;
 
+  /// For a wait whose result passes to the next in line if nobody keeps it. Such a chain grows no stack.
+  void complete_unnested() noexcept;
+
+  /// Queues besides `engine_` whose work it waits for. Comes before `begin`.
+  [[nodiscard]] virtual std::vector<engine*> other_queues() const { return {}; }
+
   [[nodiscard]] bool is_blocking() const noexcept { return sleeper_ != nullptr; }
 
   std::shared_ptr<engine> engine_;
@@ -110,6 +120,7 @@ class operation : public link<in_engine>,
  private:
   class sleeper;
 
+  asio::any_io_executor executor_for_callback();
   bool park(const asio::any_io_executor& home);
   void deliver();
   void wake_sleeper() noexcept;

@@ -55,6 +55,8 @@ class item_wait : public operation {
 
   void begin() noexcept override;
   void cancel() noexcept override;
+  void resume() noexcept override { complete_unnested(); }
+  void on_abandoned() noexcept override { cancel(); }
   [[nodiscard]] dependency depends_on() const noexcept override;
 
   std::shared_ptr<stream_feed> items_;

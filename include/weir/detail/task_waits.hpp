@@ -84,6 +84,7 @@ class group_wait : public operation, private watcher {
   void give_up() noexcept override;
   void on_settled(task& settled) override;
   [[nodiscard]] dependency depends_on() const noexcept override { return {watched()}; }
+  [[nodiscard]] std::vector<engine*> other_queues() const override;
 
   [[nodiscard]] task* watched() const noexcept {
     return tasks_[cursor_.load(std::memory_order_relaxed)].get();
