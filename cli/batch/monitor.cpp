@@ -54,8 +54,9 @@ void monitor::close(bool has_met_fatal_error) {
   to_->say(counts_->summary(clock::now() - began_, total()));
   const bool overwrites_output = overwrites_a_file(STDOUT_FILENO);
   if (overwrites_output && counts_->done_earlier != 0) to_->say(missing_output_warning(*options_));
-  if (!counts_->is_all_done() && !has_met_fatal_error)
+  if (!counts_->is_all_done() && !has_met_fatal_error) {
     to_->say(counts_->advice(*options_, overwrites_output));
+  }
 }
 
 std::optional<std::uint64_t> monitor::total() const {

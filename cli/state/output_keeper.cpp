@@ -111,8 +111,9 @@ asio::awaitable<std::optional<stored_outcome>> output_keeper::inherit(const item
 
 asio::awaitable<void> output_keeper::erase_heirs(const item& input, int generations) {
   const std::optional<std::string> nothing;
-  for (int each = 0; each < generations; ++each)
+  for (int each = 0; each < generations; ++each) {
     (co_await store_.put(name_of_heir(input, each), nothing)).value();
+  }
 }
 
 asio::awaitable<void> output_keeper::note_printed(const item& input, const outcome& ended,

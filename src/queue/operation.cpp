@@ -41,8 +41,9 @@ void operation::start(std::unique_ptr<receiver> handler, asio::any_io_executor h
 // A queue's own threads either stay for the callback, or are ending and must not be given it.
 asio::any_io_executor operation::executor_for_callback() {
   asio::any_io_executor executor = work_executor();
-  if (!engine_ || engine_->home().own_threads == nullptr || !engine_->home().serves(executor))
+  if (!engine_ || engine_->home().own_threads == nullptr || !engine_->home().serves(executor)) {
     return executor;
+  }
   owed_ = engine_->home().own_threads->owe_callback();
   return owed_ ? executor : asio::system_executor{};
 }

@@ -117,8 +117,9 @@ void group_wait::give_up() noexcept {
 std::vector<engine*> group_wait::other_queues() const {
   std::set<engine*> others;
   for (const task_ref& each : tasks_) {
-    if (each->owner != engine_.get() && !each->settled.load(std::memory_order_acquire))
+    if (each->owner != engine_.get() && !each->settled.load(std::memory_order_acquire)) {
       others.insert(each->owner);
+    }
   }
   return {others.begin(), others.end()};
 }

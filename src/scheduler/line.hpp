@@ -51,7 +51,7 @@ class line {
 
   [[gnu::noinline]] list<entry>& other_list(std::int64_t rank) { return others_[rank]; }
 
-  // The first list is never left empty. The others go in sweeps, since a look-up for each would miss the cache.
+  // The first list is never left empty. The others go in sweeps, since a look-up would miss the cache.
   [[gnu::noinline]] void drop_empty_lists() noexcept {
     const auto is_empty = [](const auto& ranked) { return ranked.second.empty(); };
     if (is_empty(*others_.begin())) {

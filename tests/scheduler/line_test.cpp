@@ -16,7 +16,8 @@ TEST(line, keeps_its_order_through_removals_from_anywhere) {
   std::map<weir::detail::turn, entry*> expected;
   weir::detail::line waiting;
   for (int step = 0; step < 50'000; ++step) {
-    entry& chosen = step % 8 == 0 && !expected.empty() ? *waiting.front() : entries[random() % entries.size()];
+    entry& chosen =
+        step % 8 == 0 && !expected.empty() ? *waiting.front() : entries[random() % entries.size()];
     if (weir::detail::list<entry>::is_linked(chosen)) {
       waiting.remove(chosen);
       expected.erase(turn_of(chosen));
