@@ -22,7 +22,7 @@ Examples:
 )";
 
 inline constexpr const char* http =
-    R"(Without a URL, each item is one. A 429 pauses the run, slows it and is tried again, up to 20 times.
+    R"(Without a URL, each item is one. A 429 pauses the run, slows it and is tried again, for 20 attempts.
 --retries covers 408, 5xx, network errors and timeouts.
 
 Examples:
