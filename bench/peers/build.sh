@@ -10,5 +10,8 @@ cd "$1/peers/$2"
 case $2 in
   go) GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE=$PWD/cache go build -o sample main.go ;;
   rust) PATH=/usr/bin:$PATH CARGO_HOME=$PWD/home cargo build --quiet --release ;;
-  node) [[ node_modules -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund ;;
+  node)
+    node --version >/dev/null # The packages may have outlasted it.
+    [[ node_modules -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund
+    ;;
 esac
