@@ -26,6 +26,7 @@ class shell : public testing::Test {
                                         << "await() { until \"$@\"; do sleep 0.01; done; }\n"
                                         << "gone() { ! grep -qs '^State:.[^ZX]' /proc/$(cat $1)/status; }\n"
                                         << "export -f await\n"
+                                        << "export SHELL=$BASH\n"  // Another shell would not pass `await` on.
                                         << script << '\n';
     const std::string command = "cd '" + folder_ + "' && timeout 60 bash .script </dev/null >.out 2>.err";
     // NOLINTNEXTLINE(cert-env33-c, concurrency-mt-unsafe): running a shell is the point.
