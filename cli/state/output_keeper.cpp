@@ -48,6 +48,7 @@ asio::awaitable<unprinted_output> output_keeper::keep(const item& input, const o
 
 asio::awaitable<std::optional<unprinted_output>> output_keeper::recover(const item& input, outcome& into,
                                                                         std::function<bool()> gives_up) {
+  if (forgotten_.contains(id_of(input))) co_return std::nullopt;
   std::optional<stored_outcome> stored = co_await inherit(input, std::move(gives_up));
   if (!stored || !recovered_.insert(id_of(input)).second) co_return std::nullopt;
   into = std::move(stored->ended);
@@ -69,6 +70,7 @@ asio::awaitable<bool> output_keeper::is_still_ours(const item& input, std::funct
   const std::optional<stored_outcome> stored = co_await inherit(input, std::move(gives_up));
   co_return stored.has_value();
 } catch (const success_forgotten&) {
+  forgotten_.insert(id_of(input));
   co_return true;  // Ours is the only copy.
 }
 

@@ -43,6 +43,7 @@ class output_keeper {
   std::optional<clock::duration> patience_;
   std::uint32_t own_name_;
   std::unordered_set<std::uint32_t> dead_keepers_;
+  std::unordered_set<std::string> forgotten_;  // Ids that we printed though the store had lost their success.
   // By id, until it is printed.
   std::unordered_set<std::string> recovered_;         // The input may name an item twice.
   std::unordered_map<std::string, int> generations_;  // Of heirs, ours being the last.

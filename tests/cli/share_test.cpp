@@ -58,9 +58,9 @@ TEST_F(sharing, output_that_waited_for_its_turn_leaves_nothing_behind) {
 }
 
 TEST_F(sharing, output_that_waits_for_its_turn_is_printed_though_redis_has_gone_back) {
-  // The snapshot has item 2 running, and knows nothing of item 3.
+  // The snapshot has item 2 running, and knows nothing of item 3. The input names item 2 twice.
   ASSERT_EQ(with_redis(R"(work='touch began$1; await test -e go$1; echo $1'
-    { seq 2; await test -e go3; echo 3; } | { timeout 50 weir run -k --state $R -- bash -c "$work" _; echo exit $?; } > printed &
+    { seq 2; echo 2; await test -e go3; echo 3; } | { timeout 50 weir run -k --state $R -- bash -c "$work" _; echo exit $?; } > printed &
     await test -e began1 -a -e began2)"),
             0);
   redis.call({"SAVE"});
