@@ -51,8 +51,9 @@ class operation::sleeper {
     woken_.wait(lock, [&] { return is_done_; });
   }
 
-  /// Whether this is the only thread left that could do the queue's work.
-  bool would_starve(engine& queue) {
+  /// Whether this is the only thread left that could do the queue's work. One that also waits for other
+  /// queues is not counted as lost to a pool, since their work may be all that it still waits for.
+  bool would_starve(engine& queue, bool is_only_queue) {
     context& home = queue.home();
     if (home.own_threads != nullptr) return false;
     if (is_only_thread_of_process()) return true;
@@ -62,7 +63,7 @@ class operation::sleeper {
       if (!executor) return false;
       const thread_share share = share_of_this_thread(executor);
       if (share.threads != thread_share::unknown) {
-        return share.threads == 1 || is_last_of(share.threads, home);
+        return share.threads == 1 || (is_only_queue && is_last_of(share.threads, home));
       }
       if (home.clock.is_simulated() && share.runs_it) return true;
       if (!home.clock.is_simulated() && !share.runs_it) return false;
@@ -78,7 +79,7 @@ class operation::sleeper {
  private:
   bool is_last_of(std::size_t threads, context& pool) {
     const std::scoped_lock lock{mutex_};
-    if (is_done_ || blocked_pool_ != nullptr) return false;  // Several queues may share the pool.
+    if (is_done_) return false;
     blocked_pool_ = &pool;
     return ++pool.blocked_threads >= threads;
   }
@@ -99,7 +100,7 @@ void operation::block() {
   if (blocked.has_woken()) return;
 
   const auto needs_this_thread = [&](engine* queue) {
-    return queue != nullptr && blocked.would_starve(*queue);
+    return queue != nullptr && blocked.would_starve(*queue, others.empty());
   };
   const bool starves = needs_this_thread(engine_.get()) || std::ranges::any_of(others, needs_this_thread);
   if (starves) give_up();

@@ -158,6 +158,7 @@ class engine : public std::enable_shared_from_this<engine> {
   }
   [[gnu::noinline]] void follow_up();
   [[gnu::noinline]] void wake_idle_waiters() noexcept;
+  [[nodiscard, gnu::noinline]] bool would_resume_user_code() const noexcept;
   void break_deadlock();
   [[gnu::noinline]] void forget_nested_wait(runner& parent) noexcept;
 

@@ -190,6 +190,10 @@ task* engine::take(runner& self, section& locked) {
     }
     task* granted = next_granted();
     if (granted == nullptr || granted->coroutine_driver() != self.kind) break;
+    if (!woken_.empty() && would_resume_user_code()) {  // It may wait for the very slot that we would hold.
+      locked.wake_waiters();
+      continue;
+    }
     slice.note_taker(&self);
     begin_attempt(self, *granted, now);
     return granted;

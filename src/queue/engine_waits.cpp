@@ -24,6 +24,13 @@ void engine::wake(operation& wait) noexcept {
   woken_.push_back(wait);
 }
 
+bool engine::would_resume_user_code() const noexcept {
+  for (const operation* wait = woken_.front(); wait != nullptr; wait = woken_.next(*wait)) {
+    if (wait->resumes_user_code()) return true;
+  }
+  return false;
+}
+
 void engine::forget_nested_wait(runner& parent) noexcept {
   operation& wait = *std::exchange(parent.nested_wait, nullptr);
   wait.parent = nullptr;

@@ -82,13 +82,15 @@ void operation::complete() noexcept {
 }
 
 void operation::complete_unnested() noexcept {
-  thread_local list<operation, in_engine>* under_way = nullptr;
-  if (is_blocking()) return complete();
-  if (under_way != nullptr) return under_way->push_back(*this);
-  list<operation, in_engine> later;
-  under_way = &later;
-  for (operation* next = this; next != nullptr; next = later.pop_front()) next->complete();
-  under_way = nullptr;
+  // Another thread goes on with a long chain. This one cannot put it off, as user code in it may wait for it.
+  constexpr int deepest = 16;
+  thread_local int depth = 0;
+  if (depth >= deepest && resumes_user_code()) {
+    return asio::post(asio::system_executor{}, [this] { complete_unnested(); });
+  }
+  ++depth;
+  complete();
+  --depth;
 }
 
 void operation::deliver() {

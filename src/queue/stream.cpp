@@ -152,6 +152,8 @@ class stop_wait final : public void_operation {
     complete();
   }
 
+  [[nodiscard]] bool resumes_user_code() const noexcept override { return true; }
+
   std::shared_ptr<stream_feed> items_;
 };
 

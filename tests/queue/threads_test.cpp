@@ -228,12 +228,27 @@ TEST(own_threads, blocking_callbacks_and_coroutines_get_threads_too) {
 }
 
 TEST(own_threads, a_capture_of_a_map_may_use_the_queue_as_it_is_destroyed) {
-  weir::task_queue queue{{.limit = 1, .paused = true}};
-  std::shared_ptr<void> flush{nullptr, [&](void* /*nothing*/) { queue.add([] {}).get(); }};
-  auto mapped = queue.map(std::vector{1}, [held = std::move(flush)](int /*id*/) {}, asio::use_future);
-  queue.resume();
-  EXPECT_TRUE(mapped.get().at(0));
-  EXPECT_EQ(queue.stats().succeeded, 2U);
+  for (const bool has_another_in_line : {false, true}) {
+    weir::task_queue queue{{.limit = 1, .paused = true}};
+    std::shared_ptr<void> flush{nullptr, [&](void* /*nothing*/) { queue.add([] {}).get(); }};
+    auto task = [&, held = std::move(flush)](int /*id*/) {
+      if (has_another_in_line) queue.add([] {}).detach();
+    };
+    auto mapped = queue.map(std::vector{1}, std::move(task), asio::use_future);
+    queue.resume();
+    EXPECT_TRUE(mapped.get().at(0));
+    EXPECT_EQ(queue.stats().succeeded, has_another_in_line ? 3U : 2U);
+  }
+}
+
+TEST(own_threads, a_range_may_wait_for_a_permit_as_its_reader_steps_it) {
+  weir::task_queue pace{1};
+  const auto is_permitted = [&](int /*id*/) { return bool{pace.acquire(asio::use_future).get()}; };
+  weir::task_queue queue{1};
+  queue.close();
+  auto refused = queue.stream(std::views::iota(0) | std::views::take_while(is_permitted), std::identity{});
+  EXPECT_EQ(outcome(refused.next(asio::use_future).get().value().result), "closed");
+  EXPECT_EQ(pace.running(), 0U);
 }
 
 TEST(own_threads, what_a_task_left_on_its_executor_holds_up_no_later_task) {

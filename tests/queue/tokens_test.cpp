@@ -149,6 +149,26 @@ TEST(threaded_tokens, blocking_on_jobs_of_several_queues_throws_if_any_needs_thi
   EXPECT_EQ(asio::post(pool, asio::use_future(block)).get(), weir::errc::would_deadlock);
 }
 
+TEST(threaded_tokens, a_thread_that_waits_for_another_queue_may_still_come_back_to_its_pool) {
+  weir::task_queue own{{.paused = true}};
+  asio::thread_pool pool{2};
+  weir::task_queue borrowed{pool};
+  std::latch has_run{1};
+  asio::post(pool, [&] {
+    std::vector<weir::job<void>> both;
+    both.push_back(borrowed.add([&] { has_run.count_down(); }));
+    both.push_back(own.add([] {}));
+    static_cast<void>(weir::all_settled(std::move(both), weir::blocking));
+  });
+  has_run.wait();
+  borrowed.on_idle(weir::blocking);
+  auto thrown = block_on(pool.get_executor(), borrowed);
+  EXPECT_EQ(thrown.wait_for(100ms), std::future_status::timeout);
+  own.resume();
+  EXPECT_EQ(thrown.get(), std::error_code{});
+  pool.join();
+}
+
 TEST(threaded_tokens, blocking_on_an_io_context_throws_only_if_no_other_thread_runs_it) {
   for (const int threads : {1, 2}) {
     asio::io_context io;

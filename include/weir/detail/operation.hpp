@@ -66,6 +66,9 @@ class operation : public link<in_engine>,
   /// Follows `engine::wake`, outside the lock.
   virtual void resume() noexcept { complete(); }
 
+  /// Whether `resume` may run user code, such as the destructor of a capture or a value.
+  [[nodiscard]] virtual bool resumes_user_code() const noexcept { return !is_blocking() && !home_context_; }
+
   /// Under the engine's lock.
   [[nodiscard]] virtual dependency depends_on() const noexcept { return {}; }
 
@@ -107,7 +110,7 @@ class operation : public link<in_engine>,
   /// Once, outside every lock.
   void complete() noexcept;
 
-  /// For a wait whose result passes to the next in line if nobody keeps it. Such a chain grows no stack.
+  /// For a wait whose result passes to the next in line if nobody keeps it. Such a chain grows little stack.
   void complete_unnested() noexcept;
 
   /// Queues besides `engine_` whose work it waits for. Comes before `begin`.
