@@ -17,9 +17,7 @@ endfunction()
 weir_add_command_part(system SOURCES output/quoting.cpp output/spool.cpp system/descriptor.cpp)
 add_subdirectory(input)
 add_subdirectory(http)
-
-weir_add_command_part(flags LIBRARIES CLI11::CLI11 SOURCES flags/flags.cpp flags/quantities.cpp)
-target_compile_definitions(weir_cli_flags PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
+add_subdirectory(flags)
 
 weir_add_command_part(records LIBRARIES weir_cli_system nlohmann_json::nlohmann_json OpenSSL::Crypto SOURCES
   output/console.cpp

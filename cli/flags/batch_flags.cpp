@@ -1,0 +1,130 @@
+#include "flags/batch_flags.hpp"
+
+#include <stdexcept>
+
+#include "flags/input_flags.hpp"
+#include "flags/quantities.hpp"
+
+namespace cli {
+namespace {
+
+void add_format(heading& output, word meaning, bool& is_json) {
+  output.value("--format", "raw|json", meaning, [&is_json](word name) {
+    if (name != "raw" && name != "json") {
+      throw std::invalid_argument("must be raw or json, not '" + name + "'");
+    }
+    is_json = name == "json";
+  });
+}
+
+void add_limits(CLI::App& command, limit_options& chosen) {
+  heading limits{command, "Limits"};
+  limits.value("-j,-P,--jobs", "N", "At most N at once (default 5)",
+               [&](word n) { chosen.jobs = parse_count(n, 1); });
+  limits.value("--rate", "N/s", "At most N starts in any s, m, h or 10s; repeatable",
+               [&](word allowed) { chosen.rates.push_back(parse_rate(allowed)); });
+  const declared_flag per =
+      limits.value("--per", "TEMPLATE", "Limit each distinct value of TEMPLATE by:", chosen.per);
+  limits.value("--per-jobs", "N", "  at most N at once", [&](word n) { chosen.per_jobs = parse_count(n, 1); })
+      .needs(per);
+  limits
+      .value("--per-rate", "N/s", "  at most this rate; repeatable",
+             [&](word allowed) { chosen.per_rates.push_back(parse_rate(allowed)); })
+      .needs(per);
+
+  heading failures{command, "Failures"};
+  failures.value("--retries", "N", "Extra attempts (default 0)",
+                 [&](word n) { chosen.retries = parse_count(n, 0); });
+  failures.value("--retry-delay", "D", "The first wait, which then doubles (default 1s)",
+                 [&](word length) { chosen.retry_delay = parse_duration(length); });
+  failures.value("--timeout", "D", "Stop an attempt after D",
+                 [&](word length) { chosen.timeout = parse_positive_duration(length); });
+  failures.value("--halt", "N", "Start nothing more once N items have failed",
+                 [&](word n) { chosen.halt = parse_count(n, 1); });
+}
+
+void add_output(CLI::App& command, batch_options& chosen) {
+  heading output{command, "Output"};
+  output.flag("-k,--keep-order", chosen.output.keeps_order, "Print in input order");
+  add_format(output, "json prints one record for each item", chosen.output.is_json);
+  output.flag("--dry-run", chosen.is_dry_run, "Print what each item would run");
+  output.flag("-q,--quiet", chosen.output.is_quiet, "Say nothing but failures");
+}
+
+void add_state(CLI::App& command, batch_options& chosen) {
+  heading state{command, "Resuming and sharing"};
+  const declared_flag place =
+      state.value("--state", "FILE|URL", "Remember results, and run only what is left", chosen.state);
+  state.flag("--command-changed", chosen.command_changed, "Keep the results of a different command")
+      .needs(place);
+  state.value("--share", "URL", "Share the limits: redis://host:port/0?name=NAME", chosen.limits.share);
+  state.value("--lease", "D", "How long a dead worker keeps its place (default 15s)",
+              [&](word length) { chosen.redis.lease = parse_positive_duration(length); });
+  state.value("--redis-wait", "D", "Give up when Redis is away for D (default 1m)",
+              [&](word length) { chosen.redis.give_up_after = parse_positive_duration(length); });
+}
+
+}  // namespace
+
+void add_batch_flags(CLI::App& command, batch_options& chosen) {
+  add_input_flags(command, chosen.input);
+  add_limits(command, chosen.limits);
+  add_output(command, chosen);
+  add_state(command, chosen);
+}
+
+void add_run_flags(CLI::App& command, batch_options& chosen, run_options& run) {
+  add_batch_flags(command, chosen);
+  heading{command, "Input"}.flag("--allow-dash", run.allows_dash, "Let an item begin an argument with '-'");
+  heading output{command, "Output"};
+  output.flag("--line-buffer", chosen.output.is_line_buffered, "Print whole lines as they come");
+  output.flag("--tag", chosen.output.is_tagged, "Put the item and a tab before each line");
+}
+
+void add_status_flags(CLI::App& command, status_options& chosen) {
+  heading output{command, "Options"};
+  output.flag("--failed", chosen.only_failed, "Print the failed items, as the input had them");
+  add_format(output, "json prints each item's record", chosen.is_json);
+}
+
+void check_batch_flags(const batch_options& chosen) {
+  const output_options& output = chosen.output;
+  if (output.is_json && (output.is_line_buffered || output.is_tagged)) {
+    throw std::invalid_argument("--format json prints whole records, so it excludes --line-buffer and --tag");
+  }
+  if (output.is_line_buffered && output.keeps_order) {
+    throw std::invalid_argument("--line-buffer prints lines as they come, so it excludes --keep-order");
+  }
+}
+
+const char* const batch_help = R"(
+
+Durations are 250ms, 2s, 5m or 1h. A bare number is seconds.
+
+Ctrl-C lets running items finish, and a second one stops them. With --state, the same line does
+what is left and prints only that, so append with >>. After a crash, a few items may run twice.
+
+Exit codes:
+  0  all succeeded     2  bad usage or input      126, 127  cannot run, or not found
+  1  some failed       3  weir could not go on    130, 143  interrupted)";
+
+const char* const run_help =
+    R"(COMMAND starts directly, never through a shell. Without a placeholder, the item is appended.
+
+Examples:
+  find . -name '*.log' | weir run -j4 -- gzip {}
+  weir run -a hosts.txt --timeout 10s --retries 2 --tag -- ping -c1
+  weir run -a photos.csv --state photos.db -- convert {.file} -resize {.size} small/{.file}
+  ls *.txt | weir run -k -- sh -c 'wc -l < "$1"' _ {}
+)";
+
+const char* const status_help =
+    R"(STATE is a file or a redis:// URL, as given to --state. A run may be using it.
+It knows only the items that have been read, so more may be left than are pending.
+
+Examples:
+  weir status users.db
+  weir status users.db --failed | weir http 'https://api.example.com/v2/users/{}'
+  weir status users.db --format json)";
+
+}  // namespace cli
