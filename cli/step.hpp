@@ -1,10 +1,13 @@
 #pragma once
 
-// The one step in which `run` and `http` differ.
+// What differs between `weir run` and `weir http`: the work that is done for each item.
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include <asio/awaitable.hpp>
 #include <weir/result.hpp>
@@ -14,6 +17,16 @@
 
 namespace cli {
 
+/// Prints one line of weir's own on standard error. Call it on the event loop's thread.
+using notice_sink = std::function<void(std::string)>;
+
+/// A file or URL that an action replaces. No two different items may have the same one.
+struct destination {
+  bool is_file = false;
+  /// A path as the template gave it, or an upload's URL. A URL may hold a secret.
+  std::string name;
+};
+
 /// What is to be done for one item.
 class action {
  public:
@@ -21,6 +34,9 @@ class action {
 
   /// One line for `--dry-run`, quoted so that a shell would read it back.
   [[nodiscard]] virtual std::string describe() const = 0;
+
+  /// Does no I/O.
+  [[nodiscard]] virtual std::vector<destination> destinations() const { return {}; }
 
   /// Makes one attempt, on the event loop's thread, and fills in `made`. A stop arrives through the token
   /// alone, on that same thread. The failure's kind tells the queue whether to retry or to pause, and its
@@ -34,6 +50,17 @@ class step {
 
   /// Fills the templates, and does no I/O. Throws `item_error`. The item outlives the action.
   [[nodiscard]] virtual std::unique_ptr<action> prepare(const item& input) = 0;
+
+  /// Whether weir may repeat, unasked, an attempt that may have taken effect. False for a POST.
+  [[nodiscard]] virtual bool is_repeatable() const { return true; }
+
+  /// Whether the step enforces `--timeout` itself, and reports it in `attempt::timed_out`.
+  [[nodiscard]] virtual bool times_itself() const { return false; }
+
+  /// `text` with the secrets of this item's request hidden. Works for an item that `prepare` refuses, too.
+  [[nodiscard]] virtual std::string masked(const item& /*input*/, std::string_view text) const {
+    return std::string{text};
+  }
 };
 
 /// Throws `item_error`, also for a bad row that no template reads.

@@ -19,6 +19,10 @@ struct attempt {
   /// Whether the other side asked for a pause, and the length that it stated.
   bool was_throttled = false;
   std::optional<std::chrono::seconds> retry_after{};
+  /// For an attempt that did not succeed: whether the other side may have acted on it all the same.
+  bool may_have_taken_effect = false;
+  /// Set by a step that enforces `--timeout` itself.
+  bool timed_out = false;
 };
 
 }  // namespace cli
