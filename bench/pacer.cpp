@@ -5,8 +5,8 @@
 #include <deque>
 #include <utility>
 
+#include "core/limiter.hpp"
 #include "sample.hpp"
-#include "scheduler/gate.hpp"
 
 namespace bench {
 namespace {
@@ -15,10 +15,10 @@ using namespace std::chrono_literals;
 using namespace weir::detail;
 
 // Calls a service that allows so many calls in any second, one after another, for as long as it takes to be
-// refused 20 times. Gives the longest that one call kept the gate busy.
+// refused 20 times. Gives the longest that one call kept the limiter busy.
 double longest_step(int allowed) {
-  const gate_rules rules{.limit = 1, .rates = {}, .spare_records = 1024};
-  gate paced{rules};
+  const limiter_rules rules{.limit = 1, .rates = {}, .spare_records = 1024};
+  limiter paced{rules};
   const entry caller;
   std::deque<instant> accepted;
   instant now{};

@@ -16,45 +16,45 @@ weir_add_library(core
   error.cpp
   failure.cpp
   validate.cpp
-  queue/slab_heap.cpp
-  scheduler/attempt_policy.cpp
-  scheduler/call_log.cpp
-  scheduler/deadlock.cpp
-  scheduler/gate.cpp
-  scheduler/key_table.cpp
-  scheduler/ledger.cpp
-  scheduler/pacer.cpp
-  scheduler/pacer_belief.cpp
-  scheduler/pacer_history.cpp
-  scheduler/pacer_meters.cpp
-  scheduler/pacer_theory.cpp
-  scheduler/scheduler.cpp
-  scheduler/shared_grants.cpp)
+  runtime/slab_heap.cpp
+  core/attempt_policy.cpp
+  core/call_log.cpp
+  core/deadlock.cpp
+  core/limiter.cpp
+  core/key_table.cpp
+  core/sync_state.cpp
+  core/policies/pacer.cpp
+  core/policies/pacer_belief.cpp
+  core/policies/pacer_history.cpp
+  core/policies/pacer_meters.cpp
+  core/policies/pacer_theory.cpp
+  core/scheduler.cpp
+  core/shared_grants.cpp)
 
 include(durable/durable.cmake)
 
 # The queue, once for each kind of Asio. `prefix` begins the names of that kind's macros.
 function(weir_add_queue name asio prefix)
   weir_add_library(${name}
-    queue/batch.cpp
-    queue/blocking.cpp
-    queue/context.cpp
-    queue/crew.cpp
-    queue/engine.cpp
-    queue/engine_runners.cpp
-    queue/engine_waits.cpp
-    queue/executors.cpp
-    queue/feed.cpp
-    queue/lane.cpp
-    queue/operation.cpp
-    queue/section.cpp
-    queue/sharing.cpp
-    queue/sleep.cpp
-    queue/stream.cpp
-    queue/task_queue.cpp
-    queue/task_waits.cpp
-    queue/timeline.cpp
-    queue/virtual_time.cpp)
+    runtime/batch.cpp
+    runtime/blocking.cpp
+    runtime/context.cpp
+    runtime/crew.cpp
+    runtime/engine.cpp
+    runtime/engine_runners.cpp
+    runtime/engine_waits.cpp
+    runtime/executors.cpp
+    runtime/feed.cpp
+    runtime/lane.cpp
+    runtime/operation.cpp
+    runtime/section.cpp
+    runtime/sharing.cpp
+    runtime/sleep.cpp
+    runtime/stream.cpp
+    runtime/task_queue.cpp
+    runtime/task_waits.cpp
+    runtime/timeline.cpp
+    runtime/virtual_time.cpp)
   target_link_libraries(weir_${name} PUBLIC weir_core ${asio} Threads::Threads)
   # Old Asio does not detect coroutines under Clang.
   target_compile_definitions(weir_${name}

@@ -63,7 +63,7 @@ weir_add_test(queue LABEL library LIBRARIES weir_tested SOURCES
 set_target_properties(weir_queue_test PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
 
 weir_add_test(scheduler LABEL logic LIBRARIES weir::core rapidcheck
-              SOURCES scheduler/line_test.cpp scheduler/model_test.cpp
+              SOURCES core/wait_queue_test.cpp core/model_test.cpp
               PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300 max_size=200")
 target_include_directories(weir_scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 

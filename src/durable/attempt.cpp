@@ -11,7 +11,7 @@
 
 #include "durable/dispatcher.hpp"
 #include "durable/request_wait.hpp"
-#include "queue/section.hpp"
+#include "runtime/section.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "durable/request_wait.hpp"
-#include "queue/section.hpp"
+#include "runtime/section.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 namespace {

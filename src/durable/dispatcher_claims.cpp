@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "durable/dispatcher.hpp"
-#include "queue/section.hpp"
+#include "runtime/section.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 namespace {

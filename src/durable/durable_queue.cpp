@@ -4,7 +4,7 @@
 
 #include "durable/dispatcher.hpp"
 #include "durable/request_wait.hpp"
-#include "queue/section.hpp"
+#include "runtime/section.hpp"
 #include "validate.hpp"
 
 namespace weir::detail::inline WEIR_ABI {

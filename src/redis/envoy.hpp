@@ -4,12 +4,12 @@
 #include <mutex>
 #include <optional>
 
+#include "core/limit_service.hpp"
 #include "redis/agenda.hpp"
 #include "redis/doorbell.hpp"
 #include "redis/lease.hpp"
 #include "redis/limit_protocol.hpp"
 #include "redis/link.hpp"
-#include "scheduler/limit_service.hpp"
 
 namespace weir::detail::redis {
 

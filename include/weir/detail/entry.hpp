@@ -11,11 +11,11 @@ namespace weir::detail {
 struct key_state;
 
 enum class phase : std::uint8_t {
-  outside,      // Not yet added, or gone.
-  in_lobby,     // Waits for room in the backlog.
-  waiting,      // Waits for a slot.
-  backing_off,  // Waits for the time of its retry.
-  granted,      // Holds a slot, and has not been called.
+  outside,        // Not yet added, or gone.
+  awaiting_room,  // Waits for room in the backlog.
+  waiting,        // Waits for a slot.
+  backing_off,    // Waits for the time of its retry.
+  granted,        // Holds a slot, and has not been called.
   running,
 };
 

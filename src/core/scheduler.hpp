@@ -1,0 +1,328 @@
+#pragma once
+
+// Decides who starts and when. It has no I/O, threads or clock: its owner reports events, supplies the
+// time, and carries out the grants.
+//
+//   awaiting_room -> waiting -> granted -> running -> outside
+//                ^   ^                  |  |
+//                |   +---- throttled ---+  |
+//                +-- backing_off <- retry -+
+//
+// Entries without a key wait in one line, and each key has a line of its own. The next to start is the
+// first in turn among the heads of the lines that their keys let through. If that one does not fit, nobody
+// passes it.
+//
+// No event grants anything by itself. The owner reports all that it knows and then calls `grant`, so that,
+// say, a failure can cancel its siblings before its slot is given on.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <weir/detail/entry.hpp>
+#include <weir/options.hpp>
+#include <weir/stats.hpp>
+
+#include "core/key_table.hpp"
+#include "core/limiter.hpp"
+#include "core/wait_queue.hpp"
+
+namespace weir::detail {
+
+/// A running entry that waits for another entry of the same scheduler.
+struct nested_wait {
+  entry* parent;
+  /// Null if the wait is about to move on by itself.
+  entry* child;
+  /// False if something other than `child` could end the wait too.
+  bool needs_child;
+};
+
+class scheduler {
+ public:
+  explicit scheduler(const queue_options& options);
+  scheduler(const scheduler&) = delete;
+  scheduler& operator=(const scheduler&) = delete;
+  ~scheduler() = default;
+
+  // --- Time
+
+  /// Whether `advance` must come before each event. While it need not, nobody has to read a clock.
+  [[nodiscard]] bool needs_time() const noexcept { return needs_time_; }
+  void advance(instant now);
+
+  /// When `advance` next has something to do, as of the last `grant`.
+  [[nodiscard]] instant next_wake() const noexcept;
+
+  /// Widens each rate's window by 1%, up to `slack`. A task reads a real clock a little after we do.
+  void set_clock_slack(ticks slack) noexcept;
+
+  // --- Arriving and leaving
+
+  /// Returns false, changing nothing, if the entry would have to wait and has no room to.
+  [[nodiscard]] bool try_add(entry& added, std::string_view key);
+
+  /// Adds the entry, or puts it in the lobby, whence it is reported through `admitted`.
+  void add_when_room(entry& added, std::string_view key);
+
+  /// Removes an entry in any phase but `outside`.
+  void remove(entry& removed);
+
+  /// Keeps a key in memory until `drop_key`.
+  key_state& keep_key(std::string_view name);
+  void drop_key(key_state& kept);
+
+  // --- Granting and calling
+
+  /// Grants every slot that can be granted, and admits from the lobby all that has room.
+  void grant() {
+    wake_ = never;
+    if (waiting_ != 0 && queue_limiter_.holders() < rules_.limit) grant_slots();
+    if (!admission_queue_.empty()) admit_waiting();
+  }
+
+  /// The granted entry to be called next.
+  [[nodiscard]] entry* next_granted() const noexcept { return granted_.front(); }
+
+  /// Makes a granted entry running. One of the next two must follow, unless the entry is removed.
+  static void begin(entry& granted) noexcept {
+    list<entry>::remove(granted);
+    granted.state = phase::running;
+  }
+
+  /// Does the slow part of `record_call` ahead, if there is one. The time is then stale.
+  bool prepare_for_call(const entry& called);
+
+  /// Reports the call at the current time.
+  void record_call(entry& called, std::optional<ticks> timeout);
+
+  /// Reports the call without its time. Only while `needs_time` is false.
+  void count_call(entry& called) noexcept {
+    queue_limiter_.count_call();
+    number_call(called, queue_limiter_);
+  }
+  [[nodiscard]] bool has_calls_to_come() const noexcept { return queue_limiter_.reserved() != 0; }
+  [[nodiscard]] bool has_unclocked_calls() const noexcept { return queue_limiter_.has_unclocked_calls(); }
+
+  // --- Ends of attempts
+
+  /// Tells the pacers that the other side did not refuse a running entry's call.
+  void note_accepted(const entry& called) {
+    if (needs_time_) tell_pacers(called);
+  }
+
+  /// `remove` for a running entry.
+  void finish(entry& ended);
+  void retry(entry& failed, ticks delay);
+
+  /// Stops the starts of the entry's key, or all starts, and takes back grants that have not been called.
+  /// The entry stays running.
+  void throttle(const entry& refused, ticks pause, bool stated);
+
+  /// Puts a running entry at the front of its priority.
+  void send_back(entry& refused);
+
+  /// Takes back the grants that have not been called: those of one key or, given null, all.
+  void revoke_grants(const key_state* of_key);
+
+  // --- Control
+
+  void set_paused(bool paused) noexcept {
+    paused_ = paused;
+    grants_by_itself_ = !paused && !is_shared_;
+  }
+  void set_limit(std::int64_t limit) noexcept { rules_.limit = limit; }
+  void set_rates(std::vector<rate> rates);
+
+  // --- Reports, which the owner empties
+
+  [[nodiscard]] bool has_reports() const noexcept { return !admitted_.empty() || !overdue_.empty(); }
+  [[nodiscard]] std::vector<entry*>& admitted() noexcept { return admitted_; }
+  /// Running entries whose timeouts have passed.
+  [[nodiscard]] std::vector<entry*>& overdue() noexcept { return overdue_; }
+
+  // --- State
+
+  [[nodiscard]] std::int64_t limit() const noexcept { return rules_.limit; }
+  [[nodiscard]] std::int64_t running() const noexcept { return queue_limiter_.holders(); }
+  [[nodiscard]] std::int64_t pending() const noexcept { return waiting_ + backing_off_; }
+  [[nodiscard]] std::size_t keys_in_memory() const noexcept { return keys_.size(); }
+  [[nodiscard]] hold held_by() const noexcept;
+  /// Here or, under a shared limit, elsewhere. An entry with another key could then pass all that wait.
+  [[nodiscard]] bool is_held_only_by_keys() const noexcept {
+    return !paused_ && waiting_ != 0 && first_in_turn() == nullptr;
+  }
+  [[nodiscard]] const list<entry>& admission_queue() const noexcept { return admission_queue_; }
+
+  /// Removes every entry that holds no slot, and returns them.
+  std::vector<entry*> clear();
+
+  // --- Under a shared limit (shared_grants.cpp)
+
+  /// The entry that only the shared limit keeps from starting next, or null.
+  [[nodiscard]] entry* next_startable() const noexcept;
+  [[nodiscard]] bool waits_for_others() const noexcept;
+  /// Follows `grant`, so that `next_wake` covers the time when there will be a `next_startable`.
+  void wake_when_startable() noexcept;
+
+  /// The entries that would be granted, in order, if the limit were not shared. Needs the reports emptied.
+  std::vector<entry*> preview_grants(std::size_t most);
+  /// Grants the first in a key's line, or given null the first without a key, if it can start.
+  void grant_first_of(key_state* key, std::int32_t most_weight);
+
+  /// While a key is held elsewhere, other keys pass it.
+  void set_held_elsewhere(key_state& key, bool is_held);
+
+  [[nodiscard]] const limiter& queue_limiter() const noexcept { return queue_limiter_; }
+  [[nodiscard]] instant now() const noexcept { return now_; }
+
+  // --- Nested waits (deadlock.cpp)
+
+  void note_nested_wait(const entry& parent, bool begins);
+
+  /// A child that can never start, preferring the end of `waits`, or null. Valid after `grant`.
+  [[nodiscard]] entry* find_deadlock(std::span<const nested_wait> waits) const;
+
+ private:
+  [[nodiscard]] entry* first_in_turn() const noexcept;
+  [[nodiscard]] instant could_start_at(const entry& newcomer) const noexcept;
+  [[nodiscard]] bool has_room_for(const entry& newcomer);
+  [[nodiscard]] bool is_stuck(const entry& child, std::int64_t stuck_weight) const noexcept;
+  [[nodiscard]] bool is_standstill(std::span<const nested_wait> waits) const noexcept;
+
+  static void number_call(entry& called, const limiter& own) noexcept {
+    called.has_reservation = false;
+    called.order = own.calls_made();
+    called.calls_at_once =
+        static_cast<std::uint16_t>(std::min<std::int64_t>(own.calls_under_way(), UINT16_MAX));
+  }
+
+  wait_queue& line_of(const entry& member) noexcept {
+    return member.key != nullptr ? member.key->waiting : unkeyed_;
+  }
+  void add_with_care(entry& added, std::string_view key);
+  void withdraw_reports(entry& gone) noexcept;
+  void detach_key(entry& gone);
+  void tell_pacers(const entry& accepted);
+  void attach_key(entry& added, std::string_view key);
+  void refile_key(const entry& changed);
+  void join_line(entry& joining);
+  void leave_line(entry& leaving) noexcept;
+  void release_slot(entry& holder) noexcept;
+  void set_timer(entry& timed, ticks delay);
+  void clear_timer(entry& timed) noexcept;
+  void grant_slots();
+  void give_slot(entry& next);
+  void revoke(entry& granted);
+  void admit_waiting();
+
+  limiter_rules rules_;
+  limiter queue_limiter_{rules_};
+  key_table keys_;
+  std::int64_t max_pending_;
+  bool adaptive_;
+  bool is_shared_;
+  bool paused_;
+  bool grants_by_itself_ = !paused_ && !is_shared_;
+  bool needs_time_;
+
+  list<entry> admission_queue_;
+  wait_queue unkeyed_;
+  list<entry> granted_;
+  entry::timers timers_;
+  std::vector<entry*> admitted_;
+  std::vector<entry*> overdue_;
+
+  std::int64_t waiting_ = 0;
+  std::int64_t backing_off_ = 0;
+  std::int64_t arrivals_ = 0;
+  instant now_{};
+  instant wake_ = never;  // When a rate or a throttle lets the first in turn, or in the lobby, through.
+};
+
+// Every task passes through what follows, so it is here to be inlined.
+
+inline bool scheduler::try_add(entry& added, std::string_view key) {
+  add_when_room(added, key);
+  if (added.state != phase::awaiting_room) return true;
+  remove(added);
+  return false;
+}
+
+inline void scheduler::add_when_room(entry& added, std::string_view key) {
+  if (key.empty() && pending() < max_pending_ && admission_queue_.empty()) return join_line(added);
+  add_with_care(added, key);
+}
+
+inline void scheduler::finish(entry& ended) {
+  release_slot(ended);
+  ended.state = phase::outside;
+  if (ended.key != nullptr) detach_key(ended);
+}
+
+inline entry* scheduler::first_in_turn() const noexcept {
+  entry* unkeyed = unkeyed_.front();
+  entry* keyed = keys_.front();
+  if (keyed == nullptr) return unkeyed;
+  return unkeyed != nullptr && turn_of(*unkeyed) < turn_of(*keyed) ? unkeyed : keyed;
+}
+
+inline void scheduler::grant_slots() {
+  while (grants_by_itself_) {
+    entry* next = first_in_turn();
+    if (next == nullptr || !queue_limiter_.fits(*next)) return;
+    if (needs_time_) {
+      const instant opens = queue_limiter_.opens_at();
+      wake_ = opens > now_ ? opens : never;
+      if (opens > now_) return;
+    }
+    give_slot(*next);
+  }
+}
+
+inline void scheduler::give_slot(entry& next) {
+  leave_line(next);
+  next.state = phase::granted;
+  next.has_reservation = true;
+  granted_.push_back(next);
+  queue_limiter_.enter(next);
+  if (next.key != nullptr) next.key->limits.enter(next);
+  refile_key(next);
+}
+
+inline void scheduler::refile_key(const entry& changed) {
+  if (changed.key != nullptr) keys_.refile(*changed.key, now_);
+}
+
+inline void scheduler::join_line(entry& joining) {
+  joining.state = phase::waiting;
+  joining.order = ++arrivals_;
+  ++waiting_;
+  line_of(joining).push_back(joining);
+  refile_key(joining);
+}
+
+inline void scheduler::leave_line(entry& leaving) noexcept {
+  line_of(leaving).remove(leaving);
+  --waiting_;
+}
+
+inline void scheduler::release_slot(entry& holder) noexcept {
+  queue_limiter_.leave(holder);
+  if (holder.key != nullptr) holder.key->limits.leave(holder);
+  holder.has_reservation = false;
+  clear_timer(holder);
+  if (!overdue_.empty()) withdraw_reports(holder);
+}
+
+inline void scheduler::clear_timer(entry& timed) noexcept {
+  if (!timed.has_timer) return;
+  timers_.erase(timed.timer);
+  timed.has_timer = false;
+}
+
+}  // namespace weir::detail

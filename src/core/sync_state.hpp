@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/limit_service.hpp"
+#include "core/scheduler.hpp"
+
+namespace weir::detail {
+
+/// Keeps what the keeper of a shared limit knows of a scheduler. It makes statements from the difference,
+/// and turns decisions into grants. So the scheduler reports nothing, and costs no more for being shareable.
+class sync_state {
+ public:
+  sync_state(scheduler& local, const queue_options& options) noexcept;
+
+  /// Whether a request is called for. Takes constant time.
+  [[nodiscard]] bool has_news() const noexcept;
+
+  // As in `limit_client`. A request that is never answered is simply made again.
+  limit_request make_request(std::span<const std::string> due_keys, bool complete);
+  void apply(std::span<const limit_decision> decisions);
+
+ private:
+  struct figures {
+    std::int64_t weight = 0;
+    std::int64_t reserved = 0;
+    std::int64_t calls = 0;
+    instant paused_until = instant::min();
+
+    static figures of(const limiter& actual) noexcept;
+    friend bool operator==(const figures&, const figures&) = default;
+  };
+
+  struct account {
+    key_state* key = nullptr;  // Null for the limiter of all tasks.
+    figures known{};
+    bool has_place = false;  // In the limiter's line.
+    bool is_due = false;     // Its turn may have come, and no limit_request has made use of that.
+
+    // Of the last statement.
+    std::optional<std::size_t> stated_at{};
+    figures stated{};
+    bool keeps_place = false;
+  };
+
+  struct want {
+    account* of_key;  // Or that of all tasks.
+    std::int32_t weight;
+  };
+
+  [[nodiscard]] figures actual(const account& kept) const noexcept;
+  account& open_account(std::string_view key);
+  std::size_t state(account& kept, bool keeps_place, limit_request& into);
+  void credit(const want& granted);
+  void close_settled_accounts();
+
+  scheduler* local_;
+  bool has_rates_;
+  account all_;
+  std::unordered_map<const key_state*, account> keys_;  // Each keeps its key in memory.
+  std::vector<want> asked_;
+  std::optional<want> in_line_for_;
+  bool has_due_keys_ = false;
+  // Wants in one statement. While the limit is full, few can be granted at a time, and so few are sent.
+  static constexpr std::size_t least_batch = 4;
+  static constexpr std::size_t most_batch = 64;
+  std::size_t batch_ = most_batch;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,259 @@
+// Drives the scheduler and the naive model with the same random operations, and compares them after each.
+
+#include <deque>
+#include <functional>
+#include <ostream>
+#include <set>
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+#include <rapidcheck/state.h>
+
+#include "core/scheduler.hpp"
+#include "model.hpp"
+
+namespace {
+
+using std::chrono::milliseconds;
+using weir::detail::entry;
+using weir::detail::phase;
+
+int pick(int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high + 1)); }
+
+std::vector<model::rate> pick_rates() {
+  std::vector<model::rate> rates(static_cast<std::size_t>(std::max(pick(-1, 2), 0)));
+  for (model::rate& each : rates) each = {pick(1, 4), pick(1, 30)};
+  return rates;
+}
+
+std::vector<weir::rate> real(const std::vector<model::rate>& rates) {
+  std::vector<weir::rate> made;
+  made.reserve(rates.size());
+  for (const model::rate& each : rates) made.push_back({each.calls, milliseconds{each.window}});
+  return made;
+}
+
+struct subject {
+  explicit subject(const model& start)
+      : scheduler({.limit = start.limit,
+                   .max_pending = start.max_pending,
+                   .rates = real(start.rates),
+                   .per_key_limit = start.per_key_limit,
+                   .per_key_rates = real(start.per_key_rates),
+                   .throttle = {.adaptive = false}}) {}
+
+  std::deque<entry> entries;
+  weir::detail::scheduler scheduler;
+};
+
+std::vector<phase> phases_in(const model& expected) {
+  std::vector<phase> phases;
+  phases.reserve(expected.tasks.size());
+  for (const model::task& each : expected.tasks) phases.push_back(each.state);
+  return phases;
+}
+
+// The owner sleeps until `next_wake`, so nothing may become possible before then.
+void check_no_wake_up_is_missed(const model& expected, const subject& actual) {
+  model later = expected;
+  for (int step = 0; step < 40 && milliseconds{later.now + 1} < actual.scheduler.next_wake(); ++step) {
+    RC_ASSERT(later.advance(1).empty());
+    later.settle_down();
+    RC_ASSERT(phases_in(later) == phases_in(expected));
+  }
+  RC_ASSERT(actual.scheduler.next_wake() > milliseconds{expected.now});
+}
+
+void compare(const model& expected, const subject& actual) {
+  for (std::size_t id = 0; id < expected.tasks.size(); ++id) {
+    RC_ASSERT(static_cast<int>(actual.entries[id].state) == static_cast<int>(expected.tasks[id].state));
+  }
+  const std::vector<std::size_t> granted = expected.in(phase::granted);
+  RC_ASSERT(actual.scheduler.next_granted() ==
+            (granted.empty() ? nullptr : &actual.entries[granted.front()]));
+  RC_ASSERT(actual.scheduler.pending() == expected.pending());
+  RC_ASSERT(actual.scheduler.running() == std::ssize(granted) + std::ssize(expected.in(phase::running)));
+  check_no_wake_up_is_missed(expected, actual);
+}
+
+struct operation : rc::state::Command<model, subject> {
+  virtual void change(model& state) const = 0;
+  virtual void perform(const model& before, subject& actual) const = 0;
+
+  void apply(model& state) const final {
+    change(state);
+    state.settle_down();
+  }
+
+  void run(const model& before, subject& actual) const final {
+    perform(before, actual);
+    actual.scheduler.grant();
+    actual.scheduler.admitted().clear();
+    compare(nextState(before), actual);
+  }
+};
+
+struct add : operation {
+  model::task added{.priority = pick(-1, 1),
+                    .weight = std::max(pick(-2, 3), 1),
+                    .key = *rc::gen::element<std::string>("", "", "a", "b")};
+  bool waits_for_room = pick(0, 1) == 1;
+
+  void change(model& state) const override { state.add(added, waits_for_room); }
+  void perform(const model& /*before*/, subject& actual) const override {
+    entry& made = actual.entries.emplace_back();
+    made.priority = added.priority;
+    made.weight = added.weight;
+    if (waits_for_room) return actual.scheduler.add_when_room(made, added.key);
+    const bool is_accepted = actual.scheduler.try_add(made, added.key);
+    RC_ASSERT(is_accepted == (made.state != phase::outside));
+  }
+  void show(std::ostream& out) const override {
+    out << "add priority " << added.priority << " weight " << added.weight << " key '" << added.key
+        << "' waits " << waits_for_room;
+  }
+};
+
+struct call : operation {
+  int timeout = std::max(pick(-20, 20), 0);
+
+  void checkPreconditions(const model& state) const override { RC_PRE(!state.in(phase::granted).empty()); }
+  void change(model& state) const override {
+    model::task& called = state.tasks[state.in(phase::granted).front()];
+    called.state = phase::running;
+    called.due = timeout == 0 ? -1 : state.now + timeout;
+    state.calls.push_back({state.now, called.key});
+  }
+  void perform(const model& before, subject& actual) const override {
+    entry& called = *actual.scheduler.next_granted();
+    weir::detail::scheduler::begin(called);
+    if (actual.scheduler.needs_time() || timeout != 0) {
+      actual.scheduler.record_call(called,
+                                   timeout == 0 ? std::nullopt : std::optional{milliseconds{timeout}});
+    } else {
+      actual.scheduler.count_call(called);
+      actual.scheduler.advance(milliseconds{before.now});
+    }
+    // Apart from the model's own reasoning: a key's rates never change, so no call may exceed them.
+    const std::string& key = before.tasks[before.in(phase::granted).front()].key;
+    for (const model::rate& each : before.per_key_rates) {
+      RC_ASSERT(key.empty() || before.calls_within(each.window, key) < each.calls);
+    }
+  }
+  void show(std::ostream& out) const override { out << "call with timeout " << timeout; }
+};
+
+struct end_attempt : operation {
+  enum class how : std::uint8_t { finish, retry, throttle };
+
+  explicit end_attempt(const model& state) : id(*rc::gen::elementOf(state.in(phase::running))) {}
+
+  std::size_t id;
+  how ends = *rc::gen::element(how::finish, how::finish, how::retry, how::throttle);
+  int delay = pick(0, 15);
+
+  void checkPreconditions(const model& state) const override {
+    RC_PRE(id < state.tasks.size() && state.tasks[id].state == phase::running);
+  }
+  void change(model& state) const override {
+    if (ends == how::retry) return state.retry(id, delay);
+    if (ends == how::throttle) return state.throttle(id, delay);
+    state.tasks[id].state = phase::outside;
+  }
+  void perform(const model& /*before*/, subject& actual) const override {
+    entry& ended = actual.entries[id];
+    if (ends == how::finish) return actual.scheduler.finish(ended);
+    if (ends == how::retry) return actual.scheduler.retry(ended, milliseconds{delay});
+    actual.scheduler.throttle(ended, milliseconds{delay}, true);
+    actual.scheduler.send_back(ended);
+  }
+  void show(std::ostream& out) const override {
+    out << "end " << id << " in way " << static_cast<int>(ends) << " with delay " << delay;
+  }
+};
+
+struct cancel : operation {
+  explicit cancel(const model& state) : id(*rc::gen::inRange<std::size_t>(0, state.tasks.size())) {}
+
+  std::size_t id;
+
+  void checkPreconditions(const model& state) const override { RC_PRE(id < state.tasks.size()); }
+  void change(model& state) const override { state.tasks[id].state = phase::outside; }
+  void perform(const model& /*before*/, subject& actual) const override {
+    actual.scheduler.remove(actual.entries[id]);
+  }
+  void show(std::ostream& out) const override { out << "cancel " << id; }
+};
+
+struct pass_time : operation {
+  int by = pick(1, 12);
+
+  void change(model& state) const override { state.advance(by); }
+  void perform(const model& before, subject& actual) const override {
+    actual.scheduler.advance(milliseconds{before.now + by});
+    std::multiset<const entry*> expected;
+    for (const std::size_t id : model{before}.advance(by)) expected.insert(&actual.entries[id]);
+    const std::vector<entry*> overdue = std::exchange(actual.scheduler.overdue(), {});
+    RC_ASSERT(std::multiset<const entry*>(overdue.begin(), overdue.end()) == expected);
+  }
+  void show(std::ostream& out) const override { out << "pass " << by; }
+};
+
+struct steer : operation {
+  int limit = pick(1, 5);
+  bool paused = pick(0, 4) == 0;
+  std::vector<model::rate> rates = pick_rates();
+  bool clears = pick(0, 5) == 0;
+
+  static bool is_cleared(const model::task& each) {
+    return each.state == phase::awaiting_room || each.state == phase::waiting ||
+           each.state == phase::backing_off;
+  }
+
+  void change(model& state) const override {
+    state.limit = limit;
+    state.paused = paused;
+    state.rates = rates;
+    for (model::task& each : state.tasks) {
+      if (clears && is_cleared(each)) each.state = phase::outside;
+    }
+  }
+  void perform(const model& before, subject& actual) const override {
+    actual.scheduler.set_limit(limit);
+    actual.scheduler.set_paused(paused);
+    actual.scheduler.set_rates(real(rates));
+    if (!clears) return;
+    const std::vector<entry*> removed = actual.scheduler.clear();
+    RC_ASSERT(std::ssize(removed) == std::ranges::count_if(before.tasks, is_cleared));
+  }
+  void show(std::ostream& out) const override {
+    out << "set limit " << limit << " paused " << paused << " clear " << clears << " rates";
+    for (const model::rate& each : rates) out << ' ' << each.calls << '/' << each.window;
+  }
+};
+
+TEST(scheduler, agrees_with_the_naive_model) {
+  // The seed and the number of cases come from RC_PARAMS, which the build sets.
+  EXPECT_TRUE(rc::check([] {
+    const model start{.limit = pick(1, 5),
+                      .max_pending = *rc::gen::element(0, 1, 3, 1000, 1000),
+                      .per_key_limit = pick(1, 3),
+                      .rates = pick_rates(),
+                      .per_key_rates = pick_rates()};
+    subject actual{start};
+    rc::state::check(
+        start, actual,
+        rc::state::gen::execOneOfWithArgs<add, add, add, call, call, call, end_attempt, end_attempt,
+                                          end_attempt, pass_time, pass_time, cancel, steer>());
+
+    // Once all have left and time has passed, nothing of them remains.
+    for (entry& each : actual.entries) actual.scheduler.remove(each);
+    actual.scheduler.advance(std::chrono::hours{1});
+    actual.scheduler.grant();
+    RC_ASSERT(actual.scheduler.running() + actual.scheduler.pending() == 0);
+    RC_ASSERT(actual.scheduler.keys_in_memory() == 0U);
+    RC_ASSERT(actual.scheduler.next_wake() == weir::detail::never);
+  }));
+}
+
+}  // namespace
