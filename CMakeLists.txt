@@ -15,6 +15,12 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+set(is_test_build OFF)
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING AND CMAKE_BUILD_TYPE MATCHES "^(Debug|None)$")
+  set(is_test_build ON)
+endif()
+option(WEIR_ASSERTIONS "Check the library's own invariants" ${is_test_build})
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

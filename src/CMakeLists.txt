@@ -5,6 +5,7 @@ function(weir_add_library name)
   set_target_properties(weir_${name} PROPERTIES
     EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
   target_compile_features(weir_${name} PUBLIC cxx_std_20)
+  target_compile_definitions(weir_${name} PUBLIC $<BUILD_INTERFACE:$<$<BOOL:${WEIR_ASSERTIONS}>:WEIR_ASSERTIONS>>)
   target_compile_options(weir_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(weir_${name}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -17,7 +18,7 @@ weir_add_library(core
   failure.cpp
   validate.cpp
   runtime/slab_heap.cpp
-  core/attempt_policy.cpp
+  core/attempt_report.cpp
   core/call_log.cpp
   core/deadlock.cpp
   core/limiter.cpp

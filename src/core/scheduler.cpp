@@ -1,7 +1,11 @@
 #include "core/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <string>
 #include <utility>
+
+#include "validate.hpp"
 
 namespace weir::detail {
 namespace {
@@ -11,11 +15,16 @@ constexpr std::size_t spare_records_of_key = 128;
 
 }  // namespace
 
-scheduler::scheduler(const queue_options& options)
+void delete_extras::operator()(entry_extras* extras) const noexcept { delete extras; }
+
+scheduler::scheduler(const queue_options& options, std::uint32_t jitter_seed)
     : rules_{options.limit, options.rates, spare_records_of_queue},
       keys_({options.per_key_limit, options.per_key_rates, spare_records_of_key}),
       max_pending_(options.max_pending),
-      adaptive_(options.throttle.adaptive),
+      timeout_(options.timeout ? std::max(to_ticks(*options.timeout), ticks{1}) : ticks{}),
+      retry_(options.retry),
+      throttle_(options.throttle),
+      jitter_(jitter_seed),
       is_shared_(options.shared),
       paused_(options.paused),
       needs_time_(!options.rates.empty()) {}
@@ -111,17 +120,55 @@ std::vector<entry*> scheduler::clear() {
   return removed;
 }
 
-bool scheduler::prepare_for_call(const entry& called) {
-  const bool for_key = called.key != nullptr && called.key->limits.prepare_for_call(now_);
-  return queue_limiter_.prepare_for_call(now_) || for_key;
+const char* scheduler::fault_in(const task_options& options) const noexcept {
+  if (const char* fault = detail::fault_in(options)) return fault;
+  return options.weight > rules_.limit ? "weight must not exceed the limit" : nullptr;
 }
 
-void scheduler::record_call(entry& called, std::optional<ticks> timeout) {
+attempt_end scheduler::end_failed_attempt(entry& ended, const attempt_report& report) {
+  if (report.outcome == attempt_outcome::not_called) {
+    granted_.push_back(ended);
+    revoke(ended);
+    return {.settles = false};
+  }
+  const cause_ptr& failed = report.failure;
+  const bool is_throttled = report.outcome == attempt_outcome::throttled;
+  const duration asked = report.stated_wait.value_or(std::min(throttle_.default_pause, throttle_.max_pause));
+  if (is_throttled) ++throttles_;
+  if (is_throttled && !(asked > throttle_.max_pause))
+    throttle(ended, to_ticks(asked), report.stated_wait.has_value());
+
+  if (report.is_last) return {true, failed};
+  if (report.stopped == stop_reason::cancelled) return {true, cause_of(errc::cancelled)};
+  entry_extras& counts = extras_of(ended);
+  if (report.may_retry) {
+    ++retries_;
+    const double chance = std::uniform_real_distribution<double>{}(jitter_);
+    const duration grown = retry_.delay * std::pow(retry_.factor, counts.retries++);
+    retry(ended,
+          to_ticks(std::min({grown, retry_.max_delay, duration{century}}) * (1 - (retry_.jitter * chance))));
+  } else if (report.stopped == stop_reason::lease_lost) {
+    send_back(ended);
+  } else if (asked > throttle_.max_pause) {
+    return {true, cause_of(errc::throttled, "the other side asked for a pause longer than max_pause")};
+  } else if (++counts.throttles >= throttle_.max_attempts) {
+    return {true, cause_of(errc::throttled,
+                           "throttled on each of " + std::to_string(counts.throttles) + " attempts")};
+  } else {
+    send_back(ended);
+  }
+  ++counts.attempts;
+  return {.settles = false};
+}
+
+void scheduler::record_call(entry& called, bool times_out) {
   queue_limiter_.record_call(now_);
   if (called.key != nullptr) called.key->limits.record_call(now_);
   number_call(called, called.key != nullptr ? called.key->limits : queue_limiter_);
   refile_key(called);
-  if (timeout) set_timer(called, *timeout);
+  const ticks timeout =
+      called.extras && called.extras->timeout != ticks::zero() ? called.extras->timeout : timeout_;
+  if (times_out && timeout != ticks::zero()) set_timer(called, timeout);
 }
 
 void scheduler::tell_pacers(const entry& accepted) {
@@ -135,7 +182,7 @@ void scheduler::tell_pacers(const entry& accepted) {
 void scheduler::retry(entry& failed, ticks delay) {
   release_slot(failed);
   refile_key(failed);
-  failed.sent_back = false;
+  failed.goes_first = false;
   if (delay == ticks::zero()) return join_line(failed);
   failed.state = phase::backing_off;
   ++backing_off_;
@@ -144,7 +191,7 @@ void scheduler::retry(entry& failed, ticks delay) {
 
 void scheduler::throttle(const entry& refused, ticks pause, bool stated) {
   limiter& own = refused.key != nullptr ? refused.key->limits : queue_limiter_;
-  own.note_refusal({{refused.order, refused.calls_at_once}, now_, pause, stated}, adaptive_);
+  own.note_refusal({{refused.order, refused.calls_at_once}, now_, pause, stated}, throttle_.adaptive);
   needs_time_ = true;
   if (own.reserved() != 0) revoke_grants(refused.key);
   refile_key(refused);
@@ -152,7 +199,7 @@ void scheduler::throttle(const entry& refused, ticks pause, bool stated) {
 
 void scheduler::send_back(entry& refused) {
   release_slot(refused);
-  refused.sent_back = true;
+  refused.goes_first = true;
   join_line(refused);
 }
 
@@ -234,8 +281,7 @@ void scheduler::drop_key(key_state& kept) {
 }
 
 void scheduler::set_timer(entry& timed, ticks delay) {
-  timed.timer = timers_.emplace_hint(timers_.end(), after(now_, delay), &timed);
-  timed.has_timer = true;
+  extras_of(timed).timer = timers_.emplace_hint(timers_.end(), after(now_, delay), &timed);
   needs_time_ = true;
 }
 

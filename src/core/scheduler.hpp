@@ -19,6 +19,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <random>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,9 @@
 #include <weir/options.hpp>
 #include <weir/stats.hpp>
 
+#include "core/attempt_report.hpp"
+#include "core/computation.hpp"
+#include "core/entry_extras.hpp"
 #include "core/key_table.hpp"
 #include "core/limiter.hpp"
 #include "core/wait_queue.hpp"
@@ -42,9 +46,21 @@ struct nested_wait {
   bool needs_child;
 };
 
+/// An entry that a policy has failed without calling it. It is already `outside`.
+struct rejection {
+  entry* task;
+  cause_ptr failure;
+};
+
+struct attempt_end {
+  /// If so, the entry keeps its slot until `finish`. Otherwise it waits again.
+  bool settles = true;
+  cause_ptr failure{};
+};
+
 class scheduler {
  public:
-  explicit scheduler(const queue_options& options);
+  explicit scheduler(const queue_options& options, std::uint32_t jitter_seed = 1);
   scheduler(const scheduler&) = delete;
   scheduler& operator=(const scheduler&) = delete;
   ~scheduler() = default;
@@ -63,11 +79,14 @@ class scheduler {
 
   // --- Arriving and leaving
 
+  /// What is wrong with a task's options, or null. Only sound ones may be added.
+  [[nodiscard]] const char* fault_in(const task_options& options) const noexcept;
+
   /// Returns false, changing nothing, if the entry would have to wait and has no room to.
-  [[nodiscard]] bool try_add(entry& added, std::string_view key);
+  [[nodiscard]] bool try_add(entry& added, const task_options& options);
 
   /// Adds the entry, or puts it in the lobby, whence it is reported through `admitted`.
-  void add_when_room(entry& added, std::string_view key);
+  void add_when_room(entry& added, const task_options& options);
 
   /// Removes an entry in any phase but `outside`.
   void remove(entry& removed);
@@ -94,11 +113,19 @@ class scheduler {
     granted.state = phase::running;
   }
 
-  /// Does the slow part of `record_call` ahead, if there is one. The time is then stale.
-  bool prepare_for_call(const entry& called);
+  /// Whether a begun entry's call needs `record_call`, and not just `count_call`.
+  [[nodiscard]] bool needs_time_for(const entry& begun) const noexcept {
+    return needs_time_ || timeout_ != ticks::zero() || begun.extras;
+  }
+
+  /// False if a pause or the like has come since the grant of an entry whose call is not yet recorded.
+  [[nodiscard]] bool may_call(const entry& begun) const noexcept {
+    return queue_limiter_.paused_until() <= now_ &&
+           (begun.key == nullptr || begun.key->limits.paused_until() <= now_);
+  }
 
   /// Reports the call at the current time.
-  void record_call(entry& called, std::optional<ticks> timeout);
+  void record_call(entry& called, bool times_out = true);
 
   /// Reports the call without its time. Only while `needs_time` is false.
   void count_call(entry& called) noexcept {
@@ -110,21 +137,15 @@ class scheduler {
 
   // --- Ends of attempts
 
-  /// Tells the pacers that the other side did not refuse a running entry's call.
-  void note_accepted(const entry& called) {
-    if (needs_time_) tell_pacers(called);
+  /// Tells the policies of a running entry's attempt. Unless that succeeded, `advance` must come first.
+  attempt_end end_attempt(entry& ended, const attempt_report& report) {
+    if (report.outcome != attempt_outcome::succeeded) return end_failed_attempt(ended, report);
+    if (needs_time_ && !ended.has_reservation) tell_pacers(ended);
+    return {};
   }
 
   /// `remove` for a running entry.
   void finish(entry& ended);
-  void retry(entry& failed, ticks delay);
-
-  /// Stops the starts of the entry's key, or all starts, and takes back grants that have not been called.
-  /// The entry stays running.
-  void throttle(const entry& refused, ticks pause, bool stated);
-
-  /// Puts a running entry at the front of its priority.
-  void send_back(entry& refused);
 
   /// Takes back the grants that have not been called: those of one key or, given null, all.
   void revoke_grants(const key_state* of_key);
@@ -140,10 +161,19 @@ class scheduler {
 
   // --- Reports, which the owner empties
 
-  [[nodiscard]] bool has_reports() const noexcept { return !admitted_.empty() || !overdue_.empty(); }
+  [[nodiscard]] bool has_reports() const noexcept {
+    return !admitted_.empty() || !overdue_.empty() || !rejected_.empty() || has_computation();
+  }
   [[nodiscard]] std::vector<entry*>& admitted() noexcept { return admitted_; }
   /// Running entries whose timeouts have passed.
   [[nodiscard]] std::vector<entry*>& overdue() noexcept { return overdue_; }
+  [[nodiscard]] std::vector<rejection>& rejected() noexcept { return rejected_; }
+
+  // --- Long computations. A limiter grants nothing until its own has been taken, run and completed.
+
+  [[nodiscard]] bool has_computation() const noexcept { return computation_ != nullptr; }
+  [[nodiscard]] std::unique_ptr<computation> take_computation() { return std::move(computation_); }
+  void complete(std::unique_ptr<computation> done) { computation_ = std::move(done); }
 
   // --- State
 
@@ -151,6 +181,8 @@ class scheduler {
   [[nodiscard]] std::int64_t running() const noexcept { return queue_limiter_.holders(); }
   [[nodiscard]] std::int64_t pending() const noexcept { return waiting_ + backing_off_; }
   [[nodiscard]] std::size_t keys_in_memory() const noexcept { return keys_.size(); }
+  [[nodiscard]] std::uint64_t retries() const noexcept { return retries_; }
+  [[nodiscard]] std::uint64_t throttles() const noexcept { return throttles_; }
   [[nodiscard]] hold held_by() const noexcept;
   /// Here or, under a shared limit, elsewhere. An entry with another key could then pass all that wait.
   [[nodiscard]] bool is_held_only_by_keys() const noexcept {
@@ -204,6 +236,10 @@ class scheduler {
   wait_queue& line_of(const entry& member) noexcept {
     return member.key != nullptr ? member.key->waiting : unkeyed_;
   }
+  attempt_end end_failed_attempt(entry& ended, const attempt_report& report);
+  void retry(entry& failed, ticks delay);
+  void throttle(const entry& refused, ticks pause, bool stated);
+  void send_back(entry& refused);
   void add_with_care(entry& added, std::string_view key);
   void withdraw_reports(entry& gone) noexcept;
   void detach_key(entry& gone);
@@ -224,7 +260,10 @@ class scheduler {
   limiter queue_limiter_{rules_};
   key_table keys_;
   std::int64_t max_pending_;
-  bool adaptive_;
+  ticks timeout_;
+  weir::retry retry_;
+  weir::throttle throttle_;
+  std::minstd_rand jitter_;
   bool is_shared_;
   bool paused_;
   bool grants_by_itself_ = !paused_ && !is_shared_;
@@ -233,7 +272,11 @@ class scheduler {
   list<entry> admission_queue_;
   wait_queue unkeyed_;
   list<entry> granted_;
-  entry::timers timers_;
+  std::multimap<instant, entry*> timers_;
+  std::vector<rejection> rejected_;
+  std::unique_ptr<computation> computation_;
+  std::uint64_t retries_ = 0;
+  std::uint64_t throttles_ = 0;
   std::vector<entry*> admitted_;
   std::vector<entry*> overdue_;
 
@@ -246,14 +289,18 @@ class scheduler {
 
 // Every task passes through what follows, so it is here to be inlined.
 
-inline bool scheduler::try_add(entry& added, std::string_view key) {
-  add_when_room(added, key);
+inline bool scheduler::try_add(entry& added, const task_options& options) {
+  add_when_room(added, options);
   if (added.state != phase::awaiting_room) return true;
   remove(added);
   return false;
 }
 
-inline void scheduler::add_when_room(entry& added, std::string_view key) {
+inline void scheduler::add_when_room(entry& added, const task_options& options) {
+  const std::string_view key = options.key;
+  added.priority = options.priority;
+  added.weight = static_cast<std::int32_t>(options.weight);
+  if (options.timeout) extras_of(added).timeout = std::max(to_ticks(*options.timeout), ticks{1});
   if (key.empty() && pending() < max_pending_ && admission_queue_.empty()) return join_line(added);
   add_with_care(added, key);
 }
@@ -320,9 +367,9 @@ inline void scheduler::release_slot(entry& holder) noexcept {
 }
 
 inline void scheduler::clear_timer(entry& timed) noexcept {
-  if (!timed.has_timer) return;
-  timers_.erase(timed.timer);
-  timed.has_timer = false;
+  if (!timed.extras || !timed.extras->timer) return;
+  timers_.erase(*timed.extras->timer);
+  timed.extras->timer.reset();
 }
 
 }  // namespace weir::detail

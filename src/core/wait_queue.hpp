@@ -20,7 +20,7 @@ struct turn {
 };
 
 inline std::int64_t rank_of(const entry& waiting) noexcept {
-  return (std::int64_t{waiting.priority} * -2) - (waiting.sent_back ? 1 : 0);
+  return (std::int64_t{waiting.priority} * -2) - (waiting.goes_first ? 1 : 0);
 }
 
 inline turn turn_of(const entry& waiting) noexcept { return {rank_of(waiting), waiting.order}; }

@@ -40,12 +40,12 @@ std::shared_ptr<engine> engine::make(const asio::any_io_executor& executor, queu
 engine::engine(asio::any_io_executor executor, queue_options options)
     : options_(std::move(options)),
       context_(context::of(executor)),
-      scheduler_(options_),
+      // Simulated runs repeat exactly, and real ones differ from process to process.
+      scheduler_(options_,
+                 context_->clock.is_simulated() ? 1 : static_cast<std::uint32_t>(real_now().count())),
       standing_follow_ups_(options_.shared ? 1 : 0),
       executor_(std::move(executor)),
       alarm_(std::in_place, context_->clock, executor_),
-      // Simulated runs repeat exactly, and real ones differ from process to process.
-      jitter_(context_->clock.is_simulated() ? 1 : static_cast<std::uint32_t>(real_now().count())),
       sharing_(options_.shared ? std::make_unique<sharing>(*this) : nullptr) {}
 
 engine::~engine() {
@@ -106,19 +106,13 @@ void engine::submit(task& added, const task_options& options, if_full policy) {
   if (added.is_permit) ++standing_follow_ups_;
 
   if (added.failed) return end(added, added.failed);
-  if (const char* fault = fault_in(options)) return end(added, cause_of(errc::invalid_task, fault));
+  if (const char* fault = scheduler_.fault_in(options))
+    return end(added, cause_of(errc::invalid_task, fault));
   if (is_dead_) return end(added, cause_of(errc::cancelled));
   if (is_closed_) return end(added, cause_of(errc::closed));
-  if (options.weight > limit()) {
-    return end(added, cause_of(errc::invalid_task, "weight must not exceed the limit"));
-  }
-
-  added.priority = options.priority;
-  added.weight = static_cast<std::int32_t>(options.weight);
-  if (options.timeout) added.timeout = std::max(to_ticks(*options.timeout), ticks{1});
   if (policy == if_full::wait) {
-    scheduler_.add_when_room(added, options.key);
-  } else if (!scheduler_.try_add(added, options.key)) {
+    scheduler_.add_when_room(added, options);
+  } else if (!scheduler_.try_add(added, options)) {
     end(added, cause_of(errc::queue_full));
   }
 }
@@ -139,15 +133,11 @@ void engine::cancel(task& unwanted) {
 
 void engine::record_call(task& called) {
   read_clock();
-  if (scheduler_.prepare_for_call(called)) read_clock();
-  std::optional<ticks> timeout;
-  if (options_.timeout) timeout = to_ticks(*options_.timeout);
-  if (called.timeout != ticks::zero()) timeout = called.timeout;
-  scheduler_.record_call(called, called.is_permit ? std::nullopt : timeout);
+  scheduler_.record_call(called, !called.is_permit);
 }
 
 void engine::release_permit(task& holder) {
-  if (!holder.has_reservation) scheduler_.note_accepted(holder);
+  scheduler_.end_attempt(holder, {});
   scheduler_.finish(holder);
   settle(holder);
 }
@@ -217,6 +207,8 @@ queue_stats engine::stats() const noexcept {
   snapshot.limit = static_cast<std::size_t>(scheduler_.limit());
   snapshot.running = static_cast<std::size_t>(scheduler_.running());
   snapshot.pending = static_cast<std::size_t>(scheduler_.pending());
+  snapshot.retries = scheduler_.retries();
+  snapshot.throttles = scheduler_.throttles();
   snapshot.held_by = scheduler_.held_by();
   return snapshot;
 }

@@ -17,7 +17,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <random>
 #include <stop_token>
 #include <unordered_map>
 #include <vector>
@@ -28,7 +27,7 @@
 #include <weir/options.hpp>
 #include <weir/stats.hpp>
 
-#include "core/attempt_policy.hpp"
+#include "core/attempt_report.hpp"
 #include "core/scheduler.hpp"
 #include "runtime/brief_mutex.hpp"
 #include "runtime/context.hpp"
@@ -164,14 +163,12 @@ class engine : public std::enable_shared_from_this<engine> {
 
   // engine_runners.cpp
   [[gnu::flatten]] void pump() noexcept;
-  pump_step advance_pump(runner& self, const verdict& judged, bool is_the_posted_one);
+  pump_step advance_pump(runner& self, const attempt_report& judged, bool is_the_posted_one);
   [[gnu::noinline]] bool start_worker(driver kind);
-  verdict call_plain(runner& self) noexcept;
-  verdict judge(runner& self) noexcept;
-  [[gnu::noinline]] verdict judge_failed(runner& self) noexcept;
-  void conclude(runner& self, const verdict& judged);
-  [[gnu::noinline]] void note_throttle(const task& refused, const verdict& judged);
-  [[gnu::noinline]] void try_again(task& failed, const verdict& judged, stop_reason stopped);
+  attempt_report call_plain(runner& self) noexcept;
+  attempt_report judge(runner& self) noexcept;
+  [[gnu::noinline]] attempt_report judge_failed(runner& self) noexcept;
+  void conclude(runner& self, const attempt_report& judged);
   task* take(runner& self, section& locked);
   void begin_attempt(runner& self, task& granted, instant now);
   [[gnu::noinline]] void announce_call(runner& self);
@@ -224,7 +221,6 @@ class engine : public std::enable_shared_from_this<engine> {
       executor_;  // Also readable, without the lock, by a thread that it runs or that has a pin.
   std::optional<alarm> alarm_;
   instant alarm_due_ = never;
-  std::minstd_rand jitter_;
   const std::unique_ptr<sharing> sharing_;  // Null without a shared limit.
 };
 

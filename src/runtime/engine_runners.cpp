@@ -31,7 +31,7 @@ void engine::pump() noexcept {
   this_threads_slice = {};
   context_->note_thread();
 
-  verdict judged;
+  attempt_report judged;
   for (bool is_the_posted_one = true;;) {
     const pump_step step = advance_pump(self, judged, std::exchange(is_the_posted_one, false));
     switch (step.next) {
@@ -49,7 +49,7 @@ void engine::pump() noexcept {
 }
 
 // Ends the pump's attempt, if it has one, and decides what it does next.
-engine::pump_step engine::advance_pump(runner& self, const verdict& judged, bool is_the_posted_one) {
+engine::pump_step engine::advance_pump(runner& self, const attempt_report& judged, bool is_the_posted_one) {
   section locked{*this};
   if (is_the_posted_one) is_pump_posted_ = false;
   const bool has_worked = self.current != nullptr;
@@ -67,7 +67,7 @@ engine::pump_step engine::advance_pump(runner& self, const verdict& judged, bool
   return {pump_step::action::linger};
 }
 
-verdict engine::call_plain(runner& self) noexcept {
+attempt_report engine::call_plain(runner& self) noexcept {
   const crew::occupation occupied{crew::work::may_block};
   runner* const outer = std::exchange(running_here, &self);
   if (self.must_record_call) announce_call(self);
@@ -76,7 +76,7 @@ verdict engine::call_plain(runner& self) noexcept {
   } catch (...) {
     self.current->failed = cause_of_current_exception();
   }
-  const verdict judged = judge(self);
+  const attempt_report judged = judge(self);
   running_here = outer;
   return judged;
 }
@@ -95,7 +95,7 @@ bool engine::start_worker(driver kind) {
 }
 
 task* engine::next_for(worker& self, asio::cancellation_slot slot) noexcept {
-  const verdict judged = judge(self);
+  const attempt_report judged = judge(self);
   {
     section locked{*this};
     conclude(self, judged);
@@ -108,7 +108,7 @@ task* engine::next_for(worker& self, asio::cancellation_slot slot) noexcept {
 
 void engine::abandon_attempt(worker& self) noexcept {
   self.current->failed = cause_of(errc::cancelled);
-  const verdict judged = judge(self);
+  const attempt_report judged = judge(self);
   const section locked{*this};
   conclude(self, judged);
   retire(self);
@@ -116,18 +116,19 @@ void engine::abandon_attempt(worker& self) noexcept {
 }
 
 // Outside the lock, since it runs user code. The task holds its slot meanwhile.
-verdict engine::judge(runner& self) noexcept {
+attempt_report engine::judge(runner& self) noexcept {
   if (self.current == nullptr) return {};
   if (self.current->failed) return judge_failed(self);
   self.current->wrap_up();
   return {};
 }
 
-verdict engine::judge_failed(runner& self) noexcept {
+attempt_report engine::judge_failed(runner& self) noexcept {
   task& ended = *self.current;
   const stop_reason stopped = self.stopped_by.load(std::memory_order_acquire);
-  const verdict judged = judge_failure(options_, ended, stopped, ended.failed);
-  if (judged.next == verdict::action::settle) {
+  attempt_report judged = report_failure(options_.retry, ended, ended.failed, stopped);
+  if (judged.is_last) {
+    ended.failed = judged.failure;
     ended.wrap_up();
   } else {
     ended.failed = nullptr;
@@ -135,36 +136,23 @@ verdict engine::judge_failed(runner& self) noexcept {
   return judged;
 }
 
-void engine::conclude(runner& self, const verdict& judged) {
+void engine::conclude(runner& self, const attempt_report& judged) {
   if (self.current == nullptr) return;
   if (self.nested_wait != nullptr) forget_nested_wait(self);
   task& ended = *std::exchange(self.current, nullptr);
   ended.run_by = nullptr;
 
-  if (judged.was_throttled) {
-    note_throttle(ended, judged);
-  } else {
-    scheduler_.note_accepted(ended);
+  attempt_report report = judged;
+  if (report.failure) read_clock();
+  if (!report.is_last && (is_dead_ || self.stopped_by.load() == stop_reason::cancelled)) {
+    report.stopped = stop_reason::cancelled;
   }
-  if (judged.next != verdict::action::settle) return try_again(ended, judged, self.stopped_by.load());
+  attempt_end next = scheduler_.end_attempt(ended, report);
+  if (!next.settles) return;
+  if (!report.is_last) return end(ended, std::move(next.failure));
+  ended.failed = std::move(next.failure);
   scheduler_.finish(ended);
   settle(ended);
-}
-
-void engine::note_throttle(const task& refused, const verdict& judged) {
-  ++totals_.throttles;
-  read_clock();
-  if (judged.pause != verdict::no_pause) scheduler_.throttle(refused, judged.pause, judged.pause_was_stated);
-}
-
-void engine::try_again(task& failed, const verdict& judged, stop_reason stopped) {
-  if (is_dead_ || stopped == stop_reason::cancelled) return end(failed, cause_of(errc::cancelled));
-  if (judged.next == verdict::action::send_back) ++failed.throttles;
-  if (judged.next != verdict::action::retry) return scheduler_.send_back(failed);
-  ++totals_.retries;
-  read_clock();
-  const double chance = std::uniform_real_distribution<double>{}(jitter_);
-  scheduler_.retry(failed, backoff_delay(options_.retry, failed.retries++, chance));
 }
 
 task* engine::take(runner& self, section& locked) {
@@ -211,7 +199,7 @@ void engine::begin_attempt(runner& self, task& granted, instant now) {
   granted.run_by = &self;
 
   scheduler::begin(granted);
-  self.must_record_call = scheduler_.needs_time() || options_.timeout || granted.timeout != ticks::zero();
+  self.must_record_call = scheduler_.needs_time_for(granted);
   if (!self.must_record_call) {
     scheduler_.count_call(granted);
     if (now != never) scheduler_.advance(now);

@@ -77,6 +77,17 @@ void engine::follow_up() {
   }
   scheduler_.admitted().clear();
 
+  for (rejection& each : scheduler_.rejected()) end(static_cast<task&>(*each.task), std::move(each.failure));
+  scheduler_.rejected().clear();
+
+  if (scheduler_.has_computation()) {
+    std::unique_ptr<computation> taken = scheduler_.take_computation();
+    taken->run();
+    scheduler_.complete(std::move(taken));
+    scheduler_.grant();
+    return follow_up();
+  }
+
   if (sharing_) sharing_->follow_up();
 
   // A permit needs no runner.

@@ -116,9 +116,7 @@ bool feed::has_untaken(std::size_t index) noexcept {
 
 void feed::recycle(item& spent) noexcept {
   spent.failed = nullptr;
-  spent.retries = 0;
-  spent.throttles = 0;
-  spent.sent_back = false;
+  spent.reset();
   spent.settled.store(false, std::memory_order_relaxed);
   spare_.push_front(spent);
 }

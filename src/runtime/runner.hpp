@@ -9,7 +9,7 @@
 #include <weir/detail/operation.hpp>
 #include <weir/detail/task.hpp>
 
-#include "core/attempt_policy.hpp"
+#include "core/attempt_report.hpp"
 #include "runtime/executors.hpp"
 #include "runtime/time_slice.hpp"
 

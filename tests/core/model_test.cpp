@@ -40,7 +40,8 @@ struct subject {
                    .rates = real(start.rates),
                    .per_key_limit = start.per_key_limit,
                    .per_key_rates = real(start.per_key_rates),
-                   .throttle = {.adaptive = false}}) {}
+                   .retry = {.retries = 1000, .delay = milliseconds{5}, .factor = 1, .jitter = 0},
+                   .throttle = {.max_attempts = 1000, .adaptive = false}}) {}
 
   std::deque<entry> entries;
   weir::detail::scheduler scheduler;
@@ -102,10 +103,9 @@ struct add : operation {
   void change(model& state) const override { state.add(added, waits_for_room); }
   void perform(const model& /*before*/, subject& actual) const override {
     entry& made = actual.entries.emplace_back();
-    made.priority = added.priority;
-    made.weight = added.weight;
-    if (waits_for_room) return actual.scheduler.add_when_room(made, added.key);
-    const bool is_accepted = actual.scheduler.try_add(made, added.key);
+    weir::task_options options{.priority = added.priority, .weight = added.weight, .key = added.key};
+    if (waits_for_room) return actual.scheduler.add_when_room(made, options);
+    const bool is_accepted = actual.scheduler.try_add(made, options);
     RC_ASSERT(is_accepted == (made.state != phase::outside));
   }
   void show(std::ostream& out) const override {
@@ -127,9 +127,9 @@ struct call : operation {
   void perform(const model& before, subject& actual) const override {
     entry& called = *actual.scheduler.next_granted();
     weir::detail::scheduler::begin(called);
+    weir::detail::extras_of(called).timeout = milliseconds{timeout};
     if (actual.scheduler.needs_time() || timeout != 0) {
-      actual.scheduler.record_call(called,
-                                   timeout == 0 ? std::nullopt : std::optional{milliseconds{timeout}});
+      actual.scheduler.record_call(called);
     } else {
       actual.scheduler.count_call(called);
       actual.scheduler.advance(milliseconds{before.now});
@@ -156,16 +156,17 @@ struct end_attempt : operation {
     RC_PRE(id < state.tasks.size() && state.tasks[id].state == phase::running);
   }
   void change(model& state) const override {
-    if (ends == how::retry) return state.retry(id, delay);
+    if (ends == how::retry) return state.retry(id, 5);
     if (ends == how::throttle) return state.throttle(id, delay);
     state.tasks[id].state = phase::outside;
   }
   void perform(const model& /*before*/, subject& actual) const override {
     entry& ended = actual.entries[id];
     if (ends == how::finish) return actual.scheduler.finish(ended);
-    if (ends == how::retry) return actual.scheduler.retry(ended, milliseconds{delay});
-    actual.scheduler.throttle(ended, milliseconds{delay}, true);
-    actual.scheduler.send_back(ended);
+    const weir::failure failed =
+        ends == how::retry ? weir::fail("again") : weir::throttled(milliseconds{delay});
+    actual.scheduler.end_attempt(
+        ended, report_failure({.retries = 1000}, ended, weir::detail::access::cause_in(failed), {}));
   }
   void show(std::ostream& out) const override {
     out << "end " << id << " in way " << static_cast<int>(ends) << " with delay " << delay;

@@ -64,8 +64,6 @@ class task : public entry {
   engine* owner = nullptr;
   /// Written by whoever runs or ends the task, and readable by all once it has settled.
   cause_ptr failed;
-  /// Zero for the queue's own.
-  ticks timeout{};
 
   // Guarded by the engine's lock.
   watcher* watched_by = nullptr;
