@@ -6,14 +6,20 @@
 #include "batch/run_batch.hpp"
 #include "exit_code.hpp"
 #include "flags/flags.hpp"
+#include "http/wipe_arguments.hpp"
 #include "output/console.hpp"
 #include "state/status.hpp"
 #include "system/descriptor.hpp"
 
 namespace {
 
-cli::exit_code carry_out(cli::request asked) {
-  if (auto* batch = std::get_if<cli::batch_options>(&asked)) return cli::run_batch(std::move(*batch));
+cli::exit_code carry_out(std::span<char*> arguments) {
+  cli::request asked = cli::parse_flags(arguments);
+  if (auto* batch = std::get_if<cli::batch_options>(&asked)) {
+    if (const auto* http = std::get_if<cli::http_options>(&batch->work))
+      cli::wipe_secret_arguments(*http, arguments);
+    return cli::run_batch(std::move(*batch));
+  }
   if (const auto* status = std::get_if<cli::status_options>(&asked)) {
     cli::print_status(*status);
   } else {
@@ -27,7 +33,7 @@ cli::exit_code carry_out(cli::request asked) {
 int main(int argc, char** argv) try {
   cli::reserve_standard_descriptors();
   cli::ignore_write_signals();
-  return static_cast<int>(carry_out(cli::parse_flags({argv, static_cast<std::size_t>(argc)})));
+  return static_cast<int>(carry_out({argv, static_cast<std::size_t>(argc)}));
 } catch (const std::exception& cause) {
   cli::console{}.say(cause.what());
   return static_cast<int>(cli::exit_code_for(cause));

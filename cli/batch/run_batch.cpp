@@ -25,7 +25,8 @@ void fit_to_system(int& jobs, work_kind kind) {
 std::unique_ptr<step> make_step(const batch_options& options, template_set& templates, asio::io_context& loop,
                                 printer& to) {
   if (const auto* http = std::get_if<http_options>(&options.work)) {
-    std::unique_ptr<step> made = make_http_step(*http, templates, loop.get_executor(), options.limits.jobs);
+    std::unique_ptr<step> made = make_http_step(options, templates, loop.get_executor(),
+                                                [&to](std::string notice) { to.say(std::move(notice)); });
     if (http->url && !templates.has_placeholder() && !options.output.is_quiet) {
       console{}.say("every item makes the same request; put " + templates.braces() +
                     " where the item belongs");

@@ -1,38 +1,73 @@
 #include "flags/http_flags.hpp"
 
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <stdexcept>
+#include <string_view>
+
 #include "flags/batch_flags.hpp"
 #include "flags/quantities.hpp"
 
 namespace cli {
+namespace {
+
+/// A number of bytes, or with K, M, G or T of their powers of 1,024.
+std::uint64_t parse_byte_size(word text) {
+  std::uint64_t count = 0;
+  const char* const end = text.data() + text.size();
+  const std::from_chars_result parsed = std::from_chars(text.data(), end, count);
+  const std::string_view unit{parsed.ptr, end};
+  const std::size_t at =
+      unit.size() == 1 ? std::string_view{"bBkKmMgGtT"}.find(unit) : std::string_view::npos;
+  const std::size_t shift = at == std::string_view::npos ? 0 : at / 2 * 10;
+  if (parsed.ec != std::errc{} || (!unit.empty() && at == std::string_view::npos) ||
+      count > std::numeric_limits<std::uint64_t>::max() >> shift) {
+    throw std::invalid_argument("must be a size such as 5000, 200K, 10M or 2G, not '" + text + "'");
+  }
+  return count << shift;
+}
+
+}  // namespace
 
 void add_http_flags(CLI::App& command, batch_options& chosen, http_options& http) {
   heading sent{command, "Request"};
-  sent.value("-X,--request", "METHOD", "The method", http.method);
-  sent.value("-H,--header", "LINE|@FILE", "A header; repeatable", http.headers);
-  sent.value("-u,--user", "USER:PASSWORD", "Basic authentication", http.user);
-  sent.value("-d,--data", "BODY", "POST form data; repeatable", http.data);
-  sent.value("--json", "BODY", "POST JSON", http.json);
+  sent.value("-X,--request", "METHOD", "The method (default GET, or as the body implies)", http.method);
+  sent.value("-H,--header", "LINE|@FILE", "Add a header, or each line of FILE; repeatable", http.headers);
+  sent.value("-u,--user", "USER:PASSWORD", "Log in with Basic authentication", http.user);
+  sent.value("-d,--data", "BODY|@FILE", "POST form data; repeatable", http.data);
+  sent.value("--json", "BODY|@FILE", "POST JSON", http.json).once();
   sent.value("-F,--form", "NAME=[@]VALUE", "POST a multipart field, or with @ a file; repeatable", http.form);
-  sent.value("-T,--upload-file", "FILE", "PUT a file", http.upload);
-  sent.value("-o,--output", "FILE", "Save the body", http.output);
-  sent.flag("-L,--location", http.follows_redirects, "Follow redirects");
-  sent.value("--cacert", "FILE", "Trust these certificates", http.cacert);
+  sent.value("-T,--upload-file", "FILE", "PUT a file", http.upload).once();
+  sent.value("--cacert", "FILE", "Trust only these certificates", http.cacert);
+
+  heading received{command, "Reply"};
+  received.value("-o,--output", "FILE", "Save the body instead of printing it", http.output).once();
+  received.flag("-L,--location", http.follows_redirects, "Follow redirects");
+  received.value("--max-filesize", "SIZE", "Fail an item whose body is larger, such as 10M",
+                 [&](word size) { http.max_filesize = parse_byte_size(size); });
+
   add_batch_flags(command, chosen);
   heading failures{command, "Failures"};
-  failures.flag("--retry-all-methods", http.retries_all_methods, "Send a POST or PATCH again too");
+  failures.value("--stall-timeout", "D", "Fail an attempt that gets no data for D (default 10m)",
+                 [&](word length) { http.stall_timeout = parse_duration(length); });
+  failures.flag("--retry-all-methods", http.retries_all_methods,
+                "Repeat even a POST that may have taken effect");
   failures.value("--max-pause", "D", "Fail an item that is told to wait longer (default 1h)",
                  [&](word length) { chosen.limits.max_pause = parse_duration(length); });
 }
 
 const char* const http_help =
-    R"(Without a URL, each item is one. A 429 pauses the run, slows it and is tried again, for 20 attempts.
---retries covers 408, 5xx, network errors and timeouts.
-
-Examples:
+    R"(Examples:
   weir http -a ids.txt --rate 20/s --state users.db 'https://api.example.com/users/{}' >> users.jsonl
   weir http -a urls.txt -L -o 'downloads/{/}' --state downloads.db
   ls *.pdf | weir http -j2 -T {} 'https://files.example.com/inbox/{/}'
   weir http -a people.csv --json '{"name": "{.name}"}' https://api.example.com/people
+
+Without a URL, each item is a URL. Each successful body is printed, and JSON takes one line.
+After a 429, weir pauses, slows down and sends the request again by itself.
+--retries covers timeouts, network errors, 408 and most 5xx, but not a POST that may have taken effect.
 )";
 
 }  // namespace cli

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "http/outgoing.hpp"
 #include "input/text.hpp"
 #include "output/quoting.hpp"
 
@@ -65,14 +66,17 @@ void add_data(command_line& command, const std::vector<body_piece>& data, bool i
 
 }  // namespace
 
-std::string curl_command(const http_options& options, const request& asked) {
+std::string curl_command(const http_options& options, const request_settings& settings,
+                         const request& asked) {
   command_line command;
   if (options.method == "HEAD") {
     command.add("--head");
   } else if (options.method) {
     command.add("-X", *options.method);
   }
-  if (options.follows_redirects) command.add("-L");
+  if (options.follows_redirects) command.add("-L -b", "");  // With the cookies that redirects set.
+  if (asks_for_compression(settings, asked)) command.add("--compressed");
+  if (options.max_filesize) command.add("--max-filesize", std::to_string(*options.max_filesize));
   if (options.cacert) command.add("--cacert", *options.cacert);
   for (const std::string& argument : options.headers) {
     if (argument.starts_with('@')) command.add("-H", argument);

@@ -51,7 +51,7 @@ std::string explain_curl_error(CURL* easy, CURLcode code, std::string_view detai
 
 bool is_final_curl_error(CURLcode code) noexcept {
   return code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_URL_MALFORMAT ||
-         code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_BAD_CONTENT_ENCODING;
+         code == CURLE_UNSUPPORTED_PROTOCOL;
 }
 
 }  // namespace cli

@@ -16,6 +16,7 @@ struct curl_deleter {
 
 using easy_handle = std::unique_ptr<CURL, curl_deleter<curl_easy_cleanup>>;
 using multi_handle = std::unique_ptr<CURLM, curl_deleter<curl_multi_cleanup>>;
+using share_handle = std::unique_ptr<CURLSH, curl_deleter<curl_share_cleanup>>;
 using url_handle = std::unique_ptr<CURLU, curl_deleter<curl_url_cleanup>>;
 using mime_handle = std::unique_ptr<curl_mime, curl_deleter<curl_mime_free>>;
 using curl_list = std::unique_ptr<curl_slist, curl_deleter<curl_slist_free_all>>;

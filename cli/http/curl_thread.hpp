@@ -1,77 +1,106 @@
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <stop_token>
+#include <string>
 #include <thread>
 #include <vector>
 
+#include "http/connection_pool.hpp"
 #include "http/curl_handles.hpp"
 #include "http/transfer.hpp"
 
 namespace cli {
 
-/// Runs transfers through libcurl's multi interface, on a thread of its own.
+/// Runs transfers through libcurl's multi interface, on a thread of its own, and enforces their time limits.
 class curl_thread {
  public:
   /// Keeps a transfer alive, and resumes whoever waits for it.
-  class errand {
+  class operation {
    public:
-    virtual ~errand() = default;
+    virtual ~operation() = default;
     [[nodiscard]] virtual transfer& work() noexcept = 0;
     [[nodiscard]] virtual const std::stop_token& stop() const noexcept = 0;
     virtual void complete() = 0;
   };
-  using errands = std::vector<std::unique_ptr<errand>>;
+  using operations = std::vector<std::unique_ptr<operation>>;
 
-  /// `hand_back` is called on the new thread, with errands that have ended. `settings` outlives this.
-  curl_thread(const request_settings& settings, int jobs, std::function<void(errands)> hand_back);
-  /// Drops the errands that have not ended.
+  /// Both are called on the new thread.
+  struct listener {
+    std::function<void(operations)> on_ended;
+    std::function<void(std::string)> on_notice;
+  };
+
+  /// `settings` outlives this.
+  curl_thread(const request_settings& settings, time_limits limits, int jobs, listener events);
+  /// Drops the operations that have not ended.
   ~curl_thread();
 
-  void start(std::unique_ptr<errand> next);
+  void submit(std::unique_ptr<operation> next);
 
  private:
-  struct stop_notice {
+  using duration = time_limits::duration;
+
+  struct stop_handler {
     curl_thread* thread;
     void operator()() const;
   };
 
-  /// A handle, and the errand that is using it.
-  struct lane {
+  /// A reusable handle, and the operation that is using it.
+  struct slot {
+    std::shared_ptr<connection_pool> pool;
     easy_handle easy;
-    std::unique_ptr<errand> current;
-    std::optional<std::stop_callback<stop_notice>> on_stop;
+    std::unique_ptr<operation> current;
+    std::optional<std::stop_callback<stop_handler>> on_stop;
+    // The times are those of `awake_time_`.
+    duration started_at{};
+    duration progressed_at{};
+    std::uint64_t progress = 0;
   };
 
   void wake(std::unique_lock<std::mutex> lock);
 
   // On the thread.
-  void serve() noexcept;
-  [[nodiscard]] bool take_orders();
-  void begin(std::unique_ptr<errand> next);
-  void send_or_finish(lane& used, bool has_request);
+  void run() noexcept;
+  void advance_clock() noexcept;
+  [[nodiscard]] bool take_submitted();
+  void begin(std::unique_ptr<operation> next);
+  void send_or_finish(slot& used, bool has_request);
   void collect_ended();
   void abort_stopped();
+  void check_time_limits();
+  void time_out(slot& used, std::string reason);
+  void report_stall(const slot& used);
+  void replace_pool_of(const slot& used);
   void wait_for_work();
 
   const request_settings& settings_;
-  std::function<void(errands)> hand_back_;
+  time_limits limits_;
+  listener events_;
   multi_handle multi_;
 
   std::mutex mutex_;  // Guards this group.
-  errands ordered_;
+  operations submitted_;
   bool has_stops_ = false;
   bool is_closing_ = false;
   bool needs_waking_ = false;
 
   // The thread's own.
-  std::vector<std::unique_ptr<lane>> lanes_;
-  std::vector<lane*> vacant_;
-  errands taken_;
-  errands ended_;
+  std::shared_ptr<connection_pool> pool_;  // For new transfers. Made when one needs it.
+  std::vector<std::unique_ptr<slot>> slots_;
+  std::vector<slot*> free_slots_;
+  operations taken_;
+  operations ended_;
+  /// How long the thread has run, without the time for which the process was suspended.
+  duration awake_time_{};
+  std::chrono::steady_clock::time_point last_tick_ = std::chrono::steady_clock::now();
+  duration next_check_{};
+  duration next_notice_{};
 
   std::thread thread_;
 };

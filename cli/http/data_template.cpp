@@ -45,4 +45,12 @@ std::vector<body_piece> data_template::expand(const item& input) const {
   return body;
 }
 
+std::vector<std::string_view> data_template::file_texts() const {
+  std::vector<std::string_view> texts;
+  for (const auto& piece : pieces_) {
+    if (const auto* text = std::get_if<fixed_text>(&piece)) texts.emplace_back(*text);
+  }
+  return texts;
+}
+
 }  // namespace cli

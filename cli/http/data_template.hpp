@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -19,6 +20,9 @@ class data_template {
 
   /// Empty without those options. Throws `item_error`.
   [[nodiscard]] std::vector<body_piece> expand(const item& input) const;
+
+  /// The contents of the files that all items share.
+  [[nodiscard]] std::vector<std::string_view> file_texts() const;
 
  private:
   using fixed_text = std::string;

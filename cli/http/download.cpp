@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <random>
 
@@ -44,13 +45,14 @@ download::download(const std::string& path) : target_(path) {
   if (::stat(path.c_str(), &older) != 0) {
     if (errno != ENOENT) fail_item_to(saving);
     if (!target_.has_filename()) throw item_error("the path to save to has no file name");
-    open_unseen();
+    open_temporary();
   } else if (S_ISREG(older.st_mode)) {
     std::error_code error;
     target_ = fs::canonical(target_, error);  // A symbolic link stays one.
     throw_if_failed(error);
-    open_unseen();
+    open_temporary();
     ::fchmod(file_.get(), older.st_mode & 0777);
+    replaces_file_ = true;
   } else if (S_ISCHR(older.st_mode)) {
     is_device_ = true;
     file_ = descriptor{::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY)};
@@ -60,22 +62,30 @@ download::download(const std::string& path) : target_(path) {
   }
 }
 
+download::download(int inherited) : inherited_(inherited) {
+  std::error_code unknown;
+  folder_ = fs::temp_directory_path(unknown);
+}
+
 download::~download() {
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
 }
 
-void download::open_unseen() {
-  const fs::path folder = nearest_existing_folder(target_);
-  int opened = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+void download::open_temporary() {
+  folder_ = nearest_existing_folder(target_);
+  int opened = ::open(folder_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
   if (opened < 0 && errno == EOPNOTSUPP) {
-    temporary_ = unused_name_in(folder);
+    temporary_ = unused_name_in(folder_);
     opened = ::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
   }
   if (opened < 0) fail_item_to(saving);
   file_ = descriptor{opened};
 }
 
-void download::append(std::string_view bytes) { write_all(file_.get(), bytes, "the file of -o"); }
+void download::append(std::string_view bytes) {
+  if (inherited_) return held_.append(bytes);
+  write_all(file_.get(), bytes, "the file of -o");
+}
 
 bool download::link_as(const fs::path& name) const {
   const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
@@ -85,7 +95,15 @@ bool download::link_as(const fs::path& name) const {
 }
 
 void download::keep() {
+  if (inherited_) {
+    return held_.for_each_piece(
+        [&](std::string_view piece) { write_all(*inherited_, piece, "the file of -o"); });
+  }
   if (is_device_) return;
+  // Without this, a power loss could leave neither the older file nor the new one. NFS, where the file has
+  // a temporary name, may report a failed write no earlier than here.
+  if ((replaces_file_ || !temporary_.empty()) && ::fdatasync(file_.get()) != 0 && errno != EINVAL)
+    fail_item_to(saving);
   std::error_code error;
   if (target_.has_parent_path()) fs::create_directories(target_.parent_path(), error);
   throw_if_failed(error);
@@ -97,6 +115,24 @@ void download::keep() {
   }
   if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail_item_to(saving);
   temporary_.clear();
+}
+
+std::optional<int> descriptor_named_by(fs::path path) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  const fs::path own_descriptors = fs::canonical("/proc/self/fd", error);
+  for (int links = 0; links < most_links && !error; ++links) {
+    const fs::path folder = fs::canonical(path.has_parent_path() ? path.parent_path() : ".", error);
+    if (error) break;
+    if (folder == own_descriptors) {
+      const std::string name = path.filename();
+      int number = -1;
+      std::from_chars(name.data(), name.data() + name.size(), number);
+      return number;
+    }
+    path = folder / fs::read_symlink(path, error);
+  }
+  return std::nullopt;
 }
 
 }  // namespace cli

@@ -51,12 +51,12 @@ std::string take_word(std::string_view& rest) {
 
 }  // namespace
 
-form_template::spelling form_template::take_apart(std::string_view argument) {
+form_template::parsed_argument form_template::parse_argument(std::string_view argument) {
   const std::size_t equals = argument.find('=');
   if (equals == 0 || equals == std::string_view::npos) {
     throw fatal_error(exit_code::bad_usage, "-F takes name=value, name=@file or name=<file");
   }
-  spelling parts{.name = std::string{argument.substr(0, equals)}};
+  parsed_argument parts{.name = std::string{argument.substr(0, equals)}};
   std::string_view rest = argument.substr(equals + 1);
   parts.is_attachment = rest.starts_with('@');
   parts.is_from_file = parts.is_attachment || rest.starts_with('<');
@@ -75,9 +75,9 @@ form_template::spelling form_template::take_apart(std::string_view argument) {
 }
 
 form_template::form_template(std::string_view argument, template_set& templates)
-    : form_template(take_apart(argument), templates) {}
+    : form_template(parse_argument(argument), templates) {}
 
-form_template::form_template(const spelling& parts, template_set& templates)
+form_template::form_template(const parsed_argument& parts, template_set& templates)
     : name_(templates.parse(parts.name)), is_attachment_(parts.is_attachment) {
   if (parts.is_from_file) {
     path_ = parse_source_path("-F", parts.value, templates);

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string_view>
 
+#include "http/header_line_template.hpp"
 #include "http/request.hpp"
 #include "input/body_template.hpp"
-#include "input/header_template.hpp"
 
 namespace cli {
 
@@ -19,7 +19,7 @@ class form_template {
   [[nodiscard]] form_part expand(const item& input) const;
 
  private:
-  struct spelling {
+  struct parsed_argument {
     std::string name;
     std::string value{};
     bool is_from_file = false;
@@ -28,15 +28,15 @@ class form_template {
     std::optional<std::string> type{};
   };
 
-  static spelling take_apart(std::string_view argument);
-  form_template(const spelling& parts, template_set& templates);
+  static parsed_argument parse_argument(std::string_view argument);
+  form_template(const parsed_argument& parts, template_set& templates);
 
   text_template name_;
   std::optional<body_template> text_;
   std::optional<text_template> path_;
   bool is_attachment_;
   std::optional<text_template> filename_;
-  std::optional<header_template> type_;
+  std::optional<header_line_template> type_;
 };
 
 }  // namespace cli

@@ -31,7 +31,7 @@ header_options::header_options(const std::vector<std::string>& arguments, templa
       continue;
     }
     const std::string_view line = trimmed(argument);
-    typed_.push_back({header_template{line, templates}, !header_value(line).empty()});
+    typed_.push_back({header_line_template{line, templates}, !header_value(line).empty()});
     if (!is_header_line(line) || templates.parse(header_name(line)).has_placeholder()) {
       throw fatal_error(exit_code::bad_usage,
                         fmt::format("-H takes {}, with placeholders only in the value", header_spellings));

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "input/header_template.hpp"
+#include "http/header_line_template.hpp"
 
 namespace cli {
 
@@ -24,7 +24,7 @@ class header_options {
 
  private:
   struct typed_header {
-    header_template line;
+    header_line_template line;
     bool has_value;
   };
 

@@ -11,10 +11,10 @@ namespace cli {
 namespace {
 
 template <class Handler>
-class awaited_errand final : public curl_thread::errand {
+class awaited_operation final : public curl_thread::operation {
  public:
-  awaited_errand(Handler handler, const asio::any_io_executor& loop, transfer& work,
-                 const std::stop_token& stop)
+  awaited_operation(Handler handler, const asio::any_io_executor& loop, transfer& work,
+                    const std::stop_token& stop)
       : handler_(std::move(handler)),
         keeps_loop_running_(asio::prefer(loop, asio::execution::outstanding_work_t::tracked)),
         work_(work),
@@ -33,20 +33,32 @@ class awaited_errand final : public curl_thread::errand {
 
 }  // namespace
 
-http_client::http_client(const request_settings& settings, asio::any_io_executor loop, int jobs)
-    : settings_(settings), loop_(std::move(loop)), jobs_(jobs) {}
+http_client::http_client(const request_settings& settings, time_limits limits, int jobs,
+                         asio::any_io_executor loop, std::function<void(std::string)> on_notice)
+    : settings_(settings),
+      limits_(limits),
+      jobs_(jobs),
+      loop_(std::move(loop)),
+      on_notice_(std::move(on_notice)) {}
+
+void http_client::start_thread() {
+  curl_thread::listener events;
+  events.on_ended = [this](curl_thread::operations ended) {
+    asio::post(loop_, [batch = std::move(ended)] {
+      for (const auto& each : batch) each->complete();
+    });
+  };
+  events.on_notice = [this](std::string notice) {
+    asio::post(loop_, [this, text = std::move(notice)] { on_notice_(text); });
+  };
+  thread_.emplace(settings_, limits_, jobs_, std::move(events));
+}
 
 asio::awaitable<void> http_client::run(transfer& work, const std::stop_token& stop) {
-  if (!thread_) {
-    thread_.emplace(settings_, jobs_, [this](curl_thread::errands ended) {
-      asio::post(loop_, [batch = std::move(ended)] {
-        for (const auto& each : batch) each->complete();
-      });
-    });
-  }
+  if (!thread_) start_thread();
   return asio::async_initiate<const asio::use_awaitable_t<>&, void()>(
       [this, &work, &stop]<class Handler>(Handler handler) {
-        thread_->start(std::make_unique<awaited_errand<Handler>>(std::move(handler), loop_, work, stop));
+        thread_->submit(std::make_unique<awaited_operation<Handler>>(std::move(handler), loop_, work, stop));
       },
       asio::use_awaitable);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +22,9 @@ struct http_options {
   std::optional<std::string> cacert{};
   bool follows_redirects = false;  // -L
   bool retries_all_methods = false;
+  /// For these two, zero means no limit.
+  std::optional<std::chrono::duration<double>> stall_timeout{};
+  std::optional<std::uint64_t> max_filesize{};
 };
 
 }  // namespace cli

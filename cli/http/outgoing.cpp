@@ -1,8 +1,15 @@
 #include "http/outgoing.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <string_view>
 
+#include <fmt/core.h>
+
+#include "http/content_decoder.hpp"
+#include "http/secrets.hpp"
 #include "http/syntax.hpp"
+#include "input/item.hpp"
 
 namespace cli {
 namespace {
@@ -26,6 +33,10 @@ void add_form_part(curl_mime* form, const form_part& given) {
 bool has_header(const curl_slist* list, std::string_view name) noexcept {
   while (list != nullptr && !is_header(list->data, name)) list = list->next;
   return list != nullptr;
+}
+
+bool any_user_header(const request_settings& settings, const request& asked, auto matches) {
+  return std::ranges::any_of(settings.saved_headers, matches) || std::ranges::any_of(asked.headers, matches);
 }
 
 }  // namespace
@@ -78,24 +89,63 @@ void outgoing::apply_headers(CURL* easy) {
   const auto add_default = [&](const std::string& line) {
     if (!has_header(headers_.get(), header_name(line))) add(line);
   };
-  if (is_trusted_) {
-    for (const std::string& line : settings_.saved_headers) add(line);
-    for (const std::string& line : asked_.headers) add(line);
+  std::string cookies;
+  for (const auto* lines : {&settings_.saved_headers, &asked_.headers}) {
+    for (const std::string& line : *lines) {
+      if (!is_trusted_ && !is_public_header(line)) continue;
+      // Given to libcurl this way, they share one header with the cookies that a redirect has set.
+      if (was_redirected_ && is_header(line, "Cookie") && !header_value(line).empty()) {
+        cookies.append(cookies.empty() ? "" : "; ").append(header_value(line));
+      } else {
+        add(line);
+      }
+    }
   }
   for (const std::string& line : settings_.default_headers) add_default(line);
+  static const std::string accept_encoding = fmt::format("Accept-Encoding: {}", known_codings);
+  if (asks_for_compression(settings_, asked_)) add_default(accept_encoding);
   if (upload_ && upload_->size() <= largest_unannounced_upload) add_default("Expect:");
   set_option(easy, CURLOPT_HTTPHEADER, headers_.get());
+  set_option(easy, CURLOPT_COOKIE, cookies.empty() ? nullptr : cookies.c_str());
 }
 
 bool outgoing::adapt_to_redirect(long status) noexcept {
+  was_redirected_ = true;
   const bool drops_post = (status == 301 || status == 302) && settings_.method == "POST";
   has_become_get_ = has_become_get_ || drops_post || (status == 303 && settings_.method != "HEAD");
   return has_become_get_;
 }
 
-bool outgoing::withhold_secrets() noexcept {
+bool outgoing::withhold_secrets(CURL* easy) {
+  if (!has_become_get_) {
+    secret_list found;
+    find_body_secrets(data_, found);
+    if (settings_.has_secret_in_body || !found.empty()) {
+      throw item_error(
+          "redirected to another origin, where the secret in the request's body must not follow");
+    }
+  }
   is_trusted_ = false;
-  return asked_.login || !asked_.headers.empty() || !settings_.saved_headers.empty();
+  // libcurl files cookies under the name in a Host header, and keeps that name after the header has gone.
+  if (any_user_header(settings_, asked_, [](const std::string& line) { return is_header(line, "Host"); })) {
+    set_option(easy, CURLOPT_COOKIELIST, "ALL");
+  }
+  return asked_.login ||
+         any_user_header(settings_, asked_, [](const std::string& line) { return !is_public_header(line); });
+}
+
+bool asks_for_range(const request_settings& settings, const request& asked) {
+  return any_user_header(settings, asked, [](const std::string& line) {
+    return (is_header(line, "Range") || is_header(line, "x-ms-range")) && !header_value(line).empty();
+  });
+}
+
+bool names_gzip_file(const request& asked) noexcept {
+  return is_gzip_name(path_of_url(asked.url)) || (asked.output && is_gzip_name(*asked.output));
+}
+
+bool asks_for_compression(const request_settings& settings, const request& asked) {
+  return settings.method != "HEAD" && !names_gzip_file(asked) && !asks_for_range(settings, asked);
 }
 
 }  // namespace cli

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -11,7 +10,7 @@
 namespace cli {
 
 /// What a request sends, in the forms that libcurl borrows: its method, headers, credentials and body.
-/// Redirects take parts of that away for good.
+/// What a redirect takes away stays away for the redirects after it.
 class outgoing {
  public:
   /// Opens the files. Throws `item_error`.
@@ -23,8 +22,9 @@ class outgoing {
   /// Returns whether the request has become a GET, as a 301, 302 or 303 can make it.
   bool adapt_to_redirect(long status) noexcept;
 
-  /// Returns whether the user gave any headers or credentials.
-  bool withhold_secrets() noexcept;
+  /// For a redirect to another origin. Returns whether there is anything to withhold. Throws `item_error` if
+  /// the body would take a secret there.
+  bool withhold_secrets(CURL* easy);
 
   /// For a request that has an upload.
   [[nodiscard]] source_file& upload() noexcept { return *upload_; }
@@ -39,8 +39,17 @@ class outgoing {
   mime_handle form_;
   std::optional<source_file> upload_;
   curl_list headers_;
+  bool was_redirected_ = false;
   bool has_become_get_ = false;
   bool is_trusted_ = true;
 };
+
+[[nodiscard]] bool asks_for_range(const request_settings& settings, const request& asked);
+
+/// Whether the URL or the file of `-o` has a name such as `a.tar.gz`.
+[[nodiscard]] bool names_gzip_file(const request& asked) noexcept;
+
+/// Not where the user wants the file's own bytes, or its own length.
+[[nodiscard]] bool asks_for_compression(const request_settings& settings, const request& asked);
 
 }  // namespace cli

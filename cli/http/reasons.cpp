@@ -1,13 +1,14 @@
 #include "http/reasons.hpp"
 
-#include <algorithm>
+#include <cstddef>
 #include <map>
-#include <string_view>
-#include <vector>
 
 #include <fmt/core.h>
 
+#include "http/mask.hpp"
+#include "http/secrets.hpp"
 #include "http/syntax.hpp"
+#include "http/xml_message.hpp"
 #include "input/text.hpp"
 
 namespace cli {
@@ -38,100 +39,72 @@ std::string status_line(int status) {
                                                        {413, "Content Too Large"},
                                                        {414, "URI Too Long"},
                                                        {415, "Unsupported Media Type"},
+                                                       {416, "Range Not Satisfiable"},
+                                                       {421, "Misdirected Request"},
                                                        {422, "Unprocessable Content"},
+                                                       {423, "Locked"},
+                                                       {425, "Too Early"},
                                                        {429, "Too Many Requests"},
                                                        {500, "Internal Server Error"},
                                                        {501, "Not Implemented"},
                                                        {502, "Bad Gateway"},
                                                        {503, "Service Unavailable"},
-                                                       {504, "Gateway Timeout"}};
+                                                       {504, "Gateway Timeout"},
+                                                       {505, "HTTP Version Not Supported"}};
   const auto known = phrases.find(status);
   return known == phrases.end() ? fmt::format("HTTP {}", status)
                                 : fmt::format("HTTP {} {}", status, known->second);
 }
 
-/// Hides, in a text, what it repeats of a request.
-class mask {
- public:
-  explicit mask(std::string_view text) : text_(text), is_hidden_(text.size()) {}
-
-  void hide(std::string_view secret) {
-    if (secret.empty()) return;
-    for (std::size_t at = text_.find(secret); at != std::string_view::npos; at = text_.find(secret, at + 1)) {
-      hide(at, at + secret.size());
-    }
-  }
-
-  /// Split wherever a server might escape or cut them.
-  void hide_words(std::string_view secrets, std::size_t shortest) {
-    while (!secrets.empty()) {
-      const std::string_view word = secrets.substr(0, secrets.find_first_of(" \t\"#%&+,/:;=?@\\"));
-      if (word.size() >= shortest) hide(word);
-      secrets.remove_prefix(std::min(word.size() + 1, secrets.size()));
-    }
-  }
-
-  void hide_word_after(std::string_view lead) {
-    for (std::size_t at = text_.find(lead); at != std::string_view::npos; at = text_.find(lead, at + 1)) {
-      hide(at + lead.size(), std::min(text_.find_first_of(" \"'<\r\n", at + lead.size()), text_.size()));
-    }
-  }
-
-  /// On one line.
-  [[nodiscard]] std::string shown() const {
-    std::string line;
-    for (std::size_t at = 0; at < text_.size(); ++at) {
-      if (is_hidden_[at]) {
-        if (at == 0 || !is_hidden_[at - 1]) line += "***";
-      } else if (static_cast<unsigned char>(text_[at]) > ' ') {
-        line += text_[at];
-      } else if (!line.ends_with(' ')) {
-        line += ' ';
-      }
-    }
-    return std::string{trimmed(line)};
-  }
-
- private:
-  void hide(std::size_t begin, std::size_t end) {
-    for (; begin < end; ++begin) is_hidden_[begin] = true;
-  }
-
-  std::string_view text_;
-  std::vector<bool> is_hidden_;
-};
-
-std::string without_request(std::string_view text, const request_settings& settings, const request& asked) {
+std::string without_request_words(std::string_view text, const request_settings& settings,
+                                  const request& asked) {
   constexpr std::size_t shortest_secret = 4;
   constexpr std::size_t shortest_secret_in_path = 8;  // Shorter words there are the likes of "users".
-  mask masked{text};
+  mask hidden{text};
+  const auto hide_words = [&](std::string_view words, std::size_t shortest) {
+    while (!words.empty()) {
+      // A server might escape or cut them at any of these.
+      const std::string_view word = take_until(words, " \t\"#%&+,/:;=?@\\");
+      if (word.size() >= shortest) hidden.hide(word);
+    }
+  };
   const std::string_view url = asked.url;
-  masked.hide(url);
-  masked.hide_words(url, shortest_secret_in_path);
-  if (url.find('?') != std::string_view::npos) masked.hide_words(url.substr(url.find('?')), shortest_secret);
+  hidden.hide(url);
+  hide_words(url, shortest_secret_in_path);
+  if (url.find('?') != std::string_view::npos) hide_words(url.substr(url.find('?')), shortest_secret);
   for (const auto* headers : {&settings.saved_headers, &asked.headers}) {
     for (const std::string& line : *headers) {
-      if (is_header(line, "Content-Type") || is_header(line, "Accept")) continue;
-      masked.hide_words(header_value(line), shortest_secret);
+      if (!is_public_header(line)) hide_words(header_value(line), shortest_secret);
     }
   }
   if (asked.login) {
-    masked.hide_words(asked.login->user, shortest_secret);
-    masked.hide_words(asked.login->password, shortest_secret);
-    masked.hide(asked.login->password);
+    hide_words(asked.login->user, shortest_secret);
+    hide_words(asked.login->password, shortest_secret);
   }
-  if (asked.login || url.find('@') != std::string_view::npos) masked.hide_word_after("Basic ");
-  return masked.shown();
+  return hidden.result();
 }
 
-bool is_worth_quoting(const reply& got, const spool& body) {
-  constexpr std::size_t largest_body = 4096;
-  const std::string type = ascii_lowercase(got.content_type);
-  const bool is_textual = type.starts_with("text/plain") || type.find("json") != std::string::npos;
-  return is_textual && *got.status >= 400 && !body.empty() && body.size() <= largest_body;
+/// Nothing for a web page or binary data.
+std::string message_of_body(std::string_view content_type, std::string_view body) {
+  constexpr std::size_t most_bytes_read = std::size_t{64} << 10;
+  body = body.substr(0, most_bytes_read);
+  const std::string type = ascii_lowercase(content_type);
+  const auto type_has = [&](std::string_view word) { return type.find(word) != std::string::npos; };
+  if (type_has("html")) return {};
+  if (type_has("xml") || body.starts_with("<?xml")) return xml_message(body);
+  return std::string{type.starts_with("text/plain") || type_has("json") ? body : ""};
 }
 
-std::string start_of(std::string line) {
+std::string as_short_line(std::string_view text) {
+  std::string line;
+  for (const char byte : text) {
+    if (static_cast<unsigned char>(byte) > ' ') {
+      line += byte;
+    } else if (!line.ends_with(' ')) {
+      line += ' ';
+    }
+  }
+  line = std::string{trimmed(line)};
   std::size_t end = 120;
   if (line.size() <= end) return line;
   while (end > 0 && (line[end] & 0xC0) == 0x80) --end;  // Not within a character.
@@ -141,17 +114,16 @@ std::string start_of(std::string line) {
 }  // namespace
 
 std::string explain_status(const reply& got, const request_settings& settings, const request& asked,
-                           const spool& body) {
+                           std::string_view body) {
   std::string reason = status_line(*got.status);
-  if (is_worth_quoting(got, body)) {
-    std::string text;
-    body.for_each_piece([&](std::string_view piece) { text += piece; });
-    const std::string excerpt = start_of(without_request(text, settings, asked));
+  if (*got.status >= 400) {
+    const std::string message = message_of_body(got.content_type, body);
+    const std::string excerpt = as_short_line(without_request_words(message, settings, asked));
     if (!excerpt.empty()) reason += ": " + excerpt;
   }
   if (is_redirect(*got.status) && !settings.follows_redirects) reason += "; -L follows redirects";
-  if (got.lost_headers && (got.status == 401 || got.status == 403)) {
-    reason += "; a redirect led to another origin, where -H and -u do not follow";
+  if (got.lacked_secrets && (got.status == 401 || got.status == 403)) {
+    reason += "; a redirect led to another origin, where credentials do not follow";
   }
   return reason;
 }

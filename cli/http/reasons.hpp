@@ -1,16 +1,17 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "http/reply.hpp"
 #include "http/request.hpp"
-#include "output/spool.hpp"
 
 namespace cli {
 
-/// One short line for a status that is no success, with the start of a small textual body. Servers echo what
-/// they were sent, so any word of the URL, the headers or the credentials that could be a secret is masked.
+/// One short line for a status that is no success, with what a JSON, XML or plain-text body says. The known
+/// secrets are already masked in `body`. Since this line goes to logs, any other word of the URL, the headers
+/// or the credentials that could be a secret is masked too.
 [[nodiscard]] std::string explain_status(const reply& got, const request_settings& settings,
-                                         const request& asked, const spool& body);
+                                         const request& asked, std::string_view body);
 
 }  // namespace cli

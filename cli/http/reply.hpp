@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 namespace cli {
@@ -16,11 +17,19 @@ struct reply {
   /// Why there is no whole reply. It holds no part of the request.
   std::string error{};
   bool is_error_final = false;
+  bool timed_out = false;
 
   bool may_have_arrived = false;
   /// The server took the request, and redirected to a GET for its result.
   bool was_accepted = false;
-  bool lost_headers = false;  // To a redirect to another origin.
+  /// A redirect led to another origin, so some headers or credentials were not sent.
+  bool lacked_secrets = false;
+};
+
+/// A part of the reply is missing. Unlike an `item_error`, this may not happen again on a retry.
+class incomplete_reply : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 constexpr bool is_success(long status) noexcept { return status >= 200 && status < 300; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,14 +14,30 @@ struct request_settings {
   /// Whether a request that may have arrived can be sent again.
   bool may_repeat = true;
   bool follows_redirects = false;
-  std::optional<std::string> cacert{};
+  /// Whether the body has a field such as `password`.
+  bool has_secret_in_body = false;
+  std::optional<std::string> certificate_file{};
+  std::optional<std::string> certificate_folder{};
   /// From `-H @file`.
   std::vector<std::string> saved_headers{};
   /// weir's own. Each is sent unless the user names the same header.
   std::vector<std::string> default_headers{};
+  /// Set if `-o` names a descriptor that weir inherited, as `/dev/fd/3` does.
+  std::optional<int> output_descriptor{};
+  /// Zero for no limit. Unset for the default, which depends on the body.
+  std::optional<std::uint64_t> max_body_size{};
 };
 
-/// A stretch of the body of `-d` or `--json`.
+/// Limits on one attempt. Time during which weir is suspended does not count.
+struct time_limits {
+  using duration = std::chrono::duration<double>;
+
+  duration total = duration::max();
+  /// For a stretch in which no byte is sent or received.
+  duration stall = duration::max();
+};
+
+/// A part of the body of `-d` or `--json`.
 struct body_piece {
   enum class source : std::uint8_t { text, file, file_as_one_line };
 
@@ -49,6 +66,8 @@ struct request {
   std::vector<body_piece> data{};
   std::vector<form_part> form{};
   std::optional<std::string> upload{};
+  /// Whether the URL names the uploaded file itself, and not an endpoint that takes any number of them.
+  bool url_names_upload = false;
   std::optional<std::string> output{};
 };
 

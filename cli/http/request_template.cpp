@@ -1,8 +1,13 @@
 #include "http/request_template.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <filesystem>
 
 #include "exit_code.hpp"
+#include "http/download.hpp"
 #include "http/settings.hpp"
 #include "http/source_file.hpp"
 #include "http/syntax.hpp"
@@ -19,12 +24,18 @@ body_kind kind_of_body(const http_options& options, const header_options& header
   return options.json ? body_kind::json : body_kind::form;
 }
 
-// As curl does, where the URL's path is empty or ends with a slash.
-void append_file_name(std::string& url, const std::filesystem::path& file) {
-  const std::string_view before_query = std::string_view{url}.substr(0, url.find_first_of("?#"));
-  const bool has_path = before_query.find('/', start_of_authority(url)) != std::string_view::npos;
-  if (has_path && !before_query.ends_with('/')) return;
-  url.insert(before_query.size(), (has_path ? "" : "/") + percent_encoded(file.filename().native()));
+/// As curl does, where the URL's path is empty or ends with a slash. Returns whether it did.
+bool append_file_name(std::string& url, const std::filesystem::path& file) {
+  const std::string_view path = path_of_url(url);
+  if (!path.empty() && !path.ends_with('/')) return false;
+  const std::size_t end_of_path = std::min(url.find_first_of("?#"), url.size());
+  url.insert(end_of_path, (path.empty() ? "/" : "") + percent_encoded(file.filename().native()));
+  return true;
+}
+
+/// weir's own descriptors all close on exec, so one that does not came from the caller.
+bool is_inherited_for_writing(int number) {
+  return ::fcntl(number, F_GETFD) == 0 && (::fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY;
 }
 
 }  // namespace
@@ -34,7 +45,11 @@ request_template::request_template(const http_options& options, template_set& te
       url_(options.url, templates),
       headers_(options.headers, templates),
       data_(options, kind_of_body(options, headers_), templates) {
-  if (options.url) check_url(templates.parse_url(*options.url));
+  if (options.url) {
+    const text_template url = templates.parse_url(*options.url);
+    check_url(url);
+    is_url_fixed_ = !url.has_placeholder();
+  }
   settings_.saved_headers = headers_.saved();
   for (const std::string& argument : options.form) form_.emplace_back(argument, templates);
   if (options.user) parse_login(*options.user, templates);
@@ -52,36 +67,40 @@ void request_template::parse_login(const std::string& user, template_set& templa
 }
 
 void request_template::parse_output(const std::string& path, template_set& templates) {
-  if (path == "-" || path == "/dev/stdout") return;
+  const std::optional<int> number = path == "-" ? STDOUT_FILENO : descriptor_named_by(path);
+  if (number == STDOUT_FILENO) return;
+  if (number && !is_inherited_for_writing(*number)) {
+    throw fatal_error(exit_code::bad_usage,
+                      "-o " + path + " names a descriptor that is not open for writing");
+  }
+  settings_.output_descriptor = number;
   output_.emplace(path, templates);
   if (templates.parse(path).has_placeholder()) return;
   std::error_code absent;
   if (std::filesystem::path{path}.filename().empty() || std::filesystem::is_directory(path, absent)) {
     throw fatal_error(exit_code::bad_usage, "-o names a file, not a folder; try -o 'FOLDER/{/}'");
   }
-  has_one_output_ = !std::filesystem::is_character_file(path, absent);
 }
 
-request request_template::expand(const item& input) {
-  request filled{.url = url_.expand(input), .headers = headers_.expand(input), .data = data_.expand(input)};
+std::optional<credentials> request_template::expand_login(const item& input) const {
+  if (!user_) return std::nullopt;
+  credentials login{user_->expand(input), password_->expand(input)};
+  if (login.user.find(':') != std::string::npos) throw item_error("a user's name cannot have a colon");
+  return login;
+}
+
+request request_template::expand(const item& input) const {
+  request filled{.url = expand_url(input),
+                 .headers = headers_.expand(input),
+                 .login = expand_login(input),
+                 .data = data_.expand(input)};
   for (const form_template& part : form_) filled.form.push_back(part.expand(input));
-  if (user_) {
-    filled.login = {user_->expand(input), password_->expand(input)};
-    if (filled.login->user.find(':') != std::string::npos) {
-      throw item_error("a user's name cannot have a colon");
-    }
-  }
   if (upload_) {
     filled.upload = upload_->expand(input);
-    append_file_name(filled.url, *filled.upload);
+    filled.url_names_upload =
+        append_file_name(filled.url, *filled.upload) || (!is_url_fixed_ && settings_.method == "PUT");
   }
   if (output_) filled.output = output_->expand(input);
-  if (has_one_output_) {
-    if (owner_of_output_.value_or(input.number) != input.number) {
-      throw item_error("it would overwrite another item's file; put a placeholder such as {/} in -o");
-    }
-    owner_of_output_ = input.number;
-  }
   return filled;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "http/data_template.hpp"
@@ -22,8 +23,12 @@ class request_template {
 
   [[nodiscard]] const request_settings& settings() const noexcept { return settings_; }
 
-  /// Throws `item_error`.
-  [[nodiscard]] request expand(const item& input);
+  /// These throw `item_error`.
+  [[nodiscard]] request expand(const item& input) const;
+  [[nodiscard]] std::string expand_url(const item& input) const { return url_.expand(input); }
+  [[nodiscard]] std::optional<credentials> expand_login(const item& input) const;
+
+  [[nodiscard]] std::vector<std::string_view> body_file_texts() const { return data_.file_texts(); }
 
  private:
   void parse_login(const std::string& user, template_set& templates);
@@ -37,10 +42,8 @@ class request_template {
   std::optional<text_template> user_;
   std::optional<text_template> password_;
   std::optional<text_template> upload_;
+  bool is_url_fixed_ = false;
   std::optional<path_template> output_;
-  /// If `-o` has no placeholder, its file is for one item.
-  bool has_one_output_ = false;
-  std::optional<std::uint64_t> owner_of_output_;
 };
 
 }  // namespace cli

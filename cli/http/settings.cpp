@@ -1,5 +1,7 @@
 #include "http/settings.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <initializer_list>
@@ -9,6 +11,7 @@
 
 #include "exit_code.hpp"
 #include "http/curl_handles.hpp"
+#include "http/secrets.hpp"
 #include "http/source_file.hpp"
 #include "http/syntax.hpp"
 #include "input/text.hpp"
@@ -43,13 +46,24 @@ std::string checked_certificates(std::string_view source, const std::string& pat
   return path;
 }
 
-std::optional<std::string> trusted_certificates(const http_options& options) {
-  if (options.cacert) return checked_certificates("--cacert", *options.cacert);
-  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
-    const char* path = ::secure_getenv(variable);
-    if (path != nullptr && *path != '\0') return path;
-  }
-  return std::nullopt;
+std::optional<std::string> from_environment(const char* variable) {
+  const char* value = ::secure_getenv(variable);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+void choose_certificates(const http_options& options, request_settings& settings) {
+  settings.certificate_file =
+      options.cacert ? checked_certificates("--cacert", *options.cacert) : from_environment("CURL_CA_BUNDLE");
+  if (settings.certificate_file) return;
+  settings.certificate_file = from_environment("SSL_CERT_FILE");
+  settings.certificate_folder = from_environment("SSL_CERT_DIR");
+}
+
+/// As RFC 9110 lists them. `method` is in lower case.
+bool is_idempotent(std::string_view method) {
+  constexpr std::array methods{"get", "head", "options", "trace", "put", "delete"};
+  return std::ranges::find(methods, method) != methods.end();
 }
 
 }  // namespace
@@ -63,7 +77,9 @@ std::string method_of(const http_options& options) {
 request_settings settings_of(const http_options& options) {
   request_settings settings{.method = method_of(options),
                             .follows_redirects = options.follows_redirects,
-                            .cacert = trusted_certificates(options)};
+                            .has_secret_in_body = !secrets_in_typed_body(options).empty(),
+                            .max_body_size = options.max_filesize};
+  choose_certificates(options, settings);
   if (!is_http_token(settings.method)) {
     refuse_usage("-X takes one method, such as DELETE, and no placeholder");
   }
@@ -73,11 +89,11 @@ request_settings settings_of(const http_options& options) {
     refuse_usage(fmt::format("-X HEAD has no body, so it cannot go with {}", *body));
   }
 
-  const bool is_unsafe = method == "post" || method == "patch";
-  settings.may_repeat = !is_unsafe || options.retries_all_methods;
+  settings.may_repeat = is_idempotent(method) || options.retries_all_methods;
   if (options.json) settings.default_headers = {"Content-Type: application/json", "Accept: application/json"};
   // Some servers answer 411 without it.
-  if (!body && (is_unsafe || method == "put")) settings.default_headers = {"Content-Length: 0"};
+  if (!body && (method == "post" || method == "patch" || method == "put"))
+    settings.default_headers = {"Content-Length: 0"};
   return settings;
 }
 

@@ -2,32 +2,26 @@
 
 #include <algorithm>
 #include <cctype>
-#include <initializer_list>
 
-#include "http/curl_handles.hpp"
 #include "input/text.hpp"
 
 namespace cli {
-namespace {
-
-std::string origin_of(const char* url) {
-  const url_handle parsed{allocated(curl_url())};
-  if (curl_url_set(parsed.get(), CURLUPART_URL, url, 0) != CURLUE_OK) return {};
-  std::string origin;
-  for (const CURLUPart part : {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT}) {
-    char* text = nullptr;
-    if (curl_url_get(parsed.get(), part, &text, CURLU_DEFAULT_PORT) != CURLUE_OK) return {};
-    origin.append(curl_string{text}.get()).append(" ");
-  }
-  return ascii_lowercase(origin);
-}
-
-}  // namespace
 
 bool starts_with_in_any_case(std::string_view text, std::string_view prefix) noexcept {
   return std::ranges::equal(text.substr(0, prefix.size()), prefix, [](unsigned char a, unsigned char b) {
     return std::tolower(a) == std::tolower(b);
   });
+}
+
+bool ends_with_in_any_case(std::string_view text, std::string_view suffix) noexcept {
+  return text.size() >= suffix.size() &&
+         starts_with_in_any_case(text.substr(text.size() - suffix.size()), suffix);
+}
+
+std::string_view take_until(std::string_view& text, std::string_view separators) noexcept {
+  const std::string_view taken = text.substr(0, text.find_first_of(separators));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
 }
 
 bool is_http_token(std::string_view text) noexcept {
@@ -53,9 +47,9 @@ std::size_t start_of_authority(std::string_view url) noexcept {
   return colon != std::string_view::npos && url.substr(colon).starts_with("://") ? colon + 3 : 0;
 }
 
-bool have_same_origin(const char* one, const char* other) {
-  const std::string origin = origin_of(one);
-  return !origin.empty() && origin == origin_of(other);
+std::string_view path_of_url(std::string_view url) noexcept {
+  const std::string_view before_query = url.substr(0, url.find_first_of("?#"));
+  return before_query.substr(std::min(before_query.find('/', start_of_authority(url)), before_query.size()));
 }
 
 }  // namespace cli

@@ -8,6 +8,10 @@
 namespace cli {
 
 [[nodiscard]] bool starts_with_in_any_case(std::string_view text, std::string_view prefix) noexcept;
+[[nodiscard]] bool ends_with_in_any_case(std::string_view text, std::string_view suffix) noexcept;
+
+/// Removes and returns the text before the first of `separators`, and removes that separator too.
+std::string_view take_until(std::string_view& text, std::string_view separators) noexcept;
 
 /// Whether it could be a method, or a header's name.
 [[nodiscard]] bool is_http_token(std::string_view text) noexcept;
@@ -20,7 +24,7 @@ namespace cli {
 /// Just past `scheme://`, or 0 without that.
 [[nodiscard]] std::size_t start_of_authority(std::string_view url) noexcept;
 
-/// Whether the scheme, host and port agree. False if either URL cannot be read.
-[[nodiscard]] bool have_same_origin(const char* one, const char* other);
+/// Empty if the URL has none.
+[[nodiscard]] std::string_view path_of_url(std::string_view url) noexcept;
 
 }  // namespace cli

@@ -4,13 +4,14 @@
 
 #include <cerrno>
 #include <chrono>
-#include <utility>
+#include <cstddef>
 
 #include <fmt/core.h>
 
 #include "http/curl_errors.hpp"
 #include "http/retry_after.hpp"
 #include "http/syntax.hpp"
+#include "http/urls.hpp"
 #include "input/item.hpp"
 
 namespace cli {
@@ -18,21 +19,30 @@ namespace {
 
 constexpr int most_redirects = 20;
 constexpr int most_retired_connections = 2;
-constexpr std::size_t most_header_kibibytes = 256;
 constexpr long seconds_to_connect = 30;
+
+void set_trusted_certificates(CURL* easy, const request_settings& settings) {
+  if (settings.certificate_file) set_option(easy, CURLOPT_CAINFO, settings.certificate_file->c_str());
+  if (settings.certificate_folder) {
+    set_option(easy, CURLOPT_CAPATH, settings.certificate_folder->c_str());
+  } else if (settings.certificate_file || info_of<const char*>(easy, CURLINFO_CAINFO) != nullptr) {
+    // While it has a folder of certificates too, libcurl parses the file again for each connection.
+    set_option(easy, CURLOPT_CAPATH, nullptr);
+  }
+}
 
 }  // namespace
 
-/// No exception may pass through libcurl.
 struct transfer::callbacks {
+  /// No exception may pass through libcurl.
   template <class Result>
-  static Result guarded(void* self, Result on_fault, auto work) noexcept {
+  static Result guarded(void* self, Result on_exception, auto work) noexcept {
     transfer& current = *static_cast<transfer*>(self);
     try {
       return work(current);
     } catch (...) {
-      current.fault_ = std::current_exception();
-      return on_fault;
+      current.exception_ = std::current_exception();
+      return on_exception;
     }
   }
 
@@ -49,7 +59,7 @@ struct transfer::callbacks {
   static int before_sending(void* self, char* /*peer*/, char* /*local*/, int /*peer_port*/,
                             int /*local_port*/) {
     transfer& current = *static_cast<transfer*>(self);
-    const bool is_resend = std::exchange(current.has_been_sent_, true) && current.status() != 417;
+    const bool is_resend = std::exchange(current.has_been_sent_, true) && current.incoming_->status() != 417;
     current.was_resent_ = current.was_resent_ || is_resend;
     current.reply_.may_have_arrived = true;
     const bool is_safe = !is_resend || current.settings_.may_repeat || current.reply_.was_accepted;
@@ -66,18 +76,16 @@ struct transfer::callbacks {
     return CURL_SEEKFUNC_OK;
   }
 
-  static std::size_t count_header(char* /*line*/, std::size_t /*one*/, std::size_t size, void* self) {
+  static std::size_t write_header(char* line, std::size_t /*one*/, std::size_t size, void* self) {
     return guarded(self, std::size_t{CURL_WRITEFUNC_ERROR}, [&](transfer& current) {
-      current.header_bytes_ += size;
-      if (current.header_bytes_ <= most_header_kibibytes << 10) return size;
-      throw item_error(fmt::format("the reply's headers are above {} KiB", most_header_kibibytes));
+      current.incoming_->take_header_line({line, size});
+      return size;
     });
   }
 
   static std::size_t write_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
     return guarded(self, std::size_t{CURL_WRITEFUNC_ERROR}, [&](transfer& current) {
-      current.receive({bytes, size});
-      return size;
+      return current.incoming_->take_body({bytes, size}) ? size : std::size_t{CURL_WRITEFUNC_ERROR};
     });
   }
 };
@@ -88,17 +96,13 @@ easy_handle transfer::make_handle(const request_settings& settings) {
   set_option(easy, CURLOPT_PROTOCOLS_STR, "http,https");
   set_option(easy, CURLOPT_DEFAULT_PROTOCOL, "http");
   set_option(easy, CURLOPT_USERAGENT, "weir/" WEIR_VERSION);
-  set_option(easy, CURLOPT_ACCEPT_ENCODING, "");
   set_option(easy, CURLOPT_CONNECTTIMEOUT, seconds_to_connect);
   set_option(easy, CURLOPT_TCP_KEEPALIVE, 1L);
   set_option(easy, CURLOPT_NOSIGNAL, 1L);
   set_option(easy, CURLOPT_QUICK_EXIT, 1L);  // Or a stop would wait for a DNS lookup to end.
   set_option(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-  if (settings.cacert) set_option(easy, CURLOPT_CAINFO, settings.cacert->c_str());
-  if (info_of<const char*>(easy, CURLINFO_CAINFO) != nullptr || settings.cacert) {
-    // While it has a folder of certificates too, libcurl parses the file again for each connection.
-    set_option(easy, CURLOPT_CAPATH, nullptr);
-  }
+  if (settings.follows_redirects) set_option(easy, CURLOPT_COOKIEFILE, "");  // Turns cookies on.
+  set_trusted_certificates(easy, settings);
   if (!settings.may_repeat) {
     // An HTTP/2 server retires a connection by refusing the requests on their way. libcurl resends those, and
     // `before_sending` could not tell that from the resend that it must prevent.
@@ -109,7 +113,7 @@ easy_handle transfer::make_handle(const request_settings& settings) {
   set_option(easy, CURLOPT_OPENSOCKETFUNCTION, &callbacks::open_socket);
   set_option(easy, CURLOPT_PREREQFUNCTION, &callbacks::before_sending);
   set_option(easy, CURLOPT_READFUNCTION, &callbacks::read_upload);
-  set_option(easy, CURLOPT_HEADERFUNCTION, &callbacks::count_header);
+  set_option(easy, CURLOPT_HEADERFUNCTION, &callbacks::write_header);
   set_option(easy, CURLOPT_WRITEFUNCTION, &callbacks::write_body);
   set_option(easy, CURLOPT_SEEKFUNCTION, &callbacks::seek_upload);
   return made;
@@ -123,100 +127,105 @@ bool transfer::begin(CURL* easy) noexcept {
       set_option(easy, option, this);
     }
     set_option(easy, CURLOPT_ERRORBUFFER, detail_.data());
+    if (settings_.follows_redirects) set_option(easy, CURLOPT_COOKIELIST, "ALL");  // Forgets the last item's.
     outgoing_.emplace(settings_, asked_, easy);
-    if (asked_.output) download_.emplace(*asked_.output);
-    aim_at(asked_.url);
+    if (settings_.output_descriptor) {
+      download_.emplace(*settings_.output_descriptor);
+    } else if (asked_.output) {
+      download_.emplace(*asked_.output);
+    }
+    prepare_request(asked_.url);
     return true;
   });
 }
 
-void transfer::aim_at(const std::string& url) {
-  if (curl_easy_setopt(easy_, CURLOPT_URL, url.c_str()) != CURLE_OK) throw item_error("the URL is too long");
+void transfer::prepare_request(std::string url) {
+  url_ = std::move(url);
+  if (curl_easy_setopt(easy_, CURLOPT_URL, url_.c_str()) != CURLE_OK) throw item_error("the URL is too long");
   // Waits to learn whether a connection can be shared. Without TLS that would take a whole reply.
-  set_option(easy_, CURLOPT_PIPEWAIT, starts_with_in_any_case(url, "https:") ? 1L : 0L);
+  set_option(easy_, CURLOPT_PIPEWAIT, starts_with_in_any_case(url_, "https:") ? 1L : 0L);
   outgoing_->apply_to(easy_);
-  header_bytes_ = 0;
+  incoming_.emplace(settings_, asked_, easy_, download_ ? &*download_ : nullptr, body_);
   has_been_sent_ = false;
 }
 
-void transfer::receive(std::string_view bytes) {
-  if (is_redirected()) return;
-  if (download_ && is_success(status())) {
-    download_->append(bytes);
-  } else {
-    body_.append(bytes);
-  }
-}
-
-std::string_view transfer::header(const char* name) const noexcept {
-  curl_header* found = nullptr;
-  return curl_easy_header(easy_, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value : "";
-}
-
-bool transfer::is_redirected() const noexcept {
-  return settings_.follows_redirects && is_redirect(status()) && !header("Location").empty();
-}
-
-bool transfer::go_on(CURLcode ended) noexcept {
-  return !fault_ && callbacks::guarded(this, false, [&](transfer& /*self*/) {
-    if (ended == CURLE_OK && is_redirected()) return follow_redirect();
-    if (has_met_retired_connection(ended) && ++retired_connections_ <= most_retired_connections) {
-      aim_at(info_of<const char*>(easy_, CURLINFO_EFFECTIVE_URL));
+bool transfer::handle_result(CURLcode result) noexcept {
+  return !exception_ && callbacks::guarded(this, false, [&](transfer& /*self*/) {
+    if (incoming_->is_redirected()) {
+      follow_redirect();
       return true;
     }
-    conclude(ended);
+    if (has_met_retired_connection(result) && ++retired_connections_ <= most_retired_connections) {
+      prepare_request(url_);
+      return true;
+    }
+    conclude(result);
     return false;
   });
 }
 
 // libcurl resends what an HTTP/2 server refuses as it retires a connection, but now and then puts one more
 // request on that connection, and fails it.
-bool transfer::has_met_retired_connection(CURLcode ended) const noexcept {
-  return ended == CURLE_HTTP2 && settings_.may_repeat && header_bytes_ == 0;
+bool transfer::has_met_retired_connection(CURLcode result) const noexcept {
+  return result == CURLE_HTTP2 && settings_.may_repeat && incoming_->bytes_received() == 0;
 }
 
-bool transfer::follow_redirect() {
-  const auto* next = info_of<const char*>(easy_, CURLINFO_REDIRECT_URL);
-  if (next == nullptr) throw item_error("redirected to what is not a valid URL");
+void transfer::follow_redirect() {
+  const std::string base = info_of<const char*>(easy_, CURLINFO_EFFECTIVE_URL);
+  std::optional<std::string> next = resolve_location(base, incoming_->header("Location"));
+  if (!next) throw item_error("redirected to what is not a valid URL");
   if (++redirects_ > most_redirects) throw item_error(fmt::format("more than {} redirects", most_redirects));
-  reply_.was_accepted = outgoing_->adapt_to_redirect(status());
-  if (!have_same_origin(info_of<const char*>(easy_, CURLINFO_EFFECTIVE_URL), next)) {
-    reply_.lost_headers = outgoing_->withhold_secrets();
-  }
-  aim_at(next);
-  return true;
+  reply_.was_accepted = outgoing_->adapt_to_redirect(incoming_->status());
+  reply_.may_have_arrived =
+      reply_.was_accepted;  // Any other redirect asks for the request to be made elsewhere.
+  if (!may_share_credentials(base, *next)) reply_.lacked_secrets = outgoing_->withhold_secrets(easy_);
+  prepare_request(std::move(*next));
 }
 
-void transfer::conclude(CURLcode ended) {
-  const long code = status();
-  if (code >= 200) reply_.status = static_cast<int>(code);
+void transfer::conclude(CURLcode result) {
+  const long status = incoming_->status();
+  if (status >= 200) reply_.status = static_cast<int>(status);
+  const bool is_cut_redirect =
+      settings_.follows_redirects && is_redirect(status) && !incoming_->has_all_headers();
   // A refusal stands even if the connection then broke, as it does when an upload is turned down.
-  if (code >= 400 || (code >= 300 && !is_redirected())) {
+  if (status >= 300 && !is_cut_redirect) {
     const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-    const std::string date{header("Date")};
-    reply_.retry_after = parse_retry_after(header("Retry-After"), date, now);
-    reply_.content_type = header("Content-Type");
-  } else if (ended != CURLE_OK || !reply_.status) {
-    const bool has_no_reply = ended == CURLE_ABORTED_BY_CALLBACK || ended == CURLE_OK;
-    reply_.error = explain_curl_error(easy_, has_no_reply ? CURLE_GOT_NOTHING : ended, detail_.data());
-    reply_.is_error_final = is_final_curl_error(ended);
-  } else if (download_) {
-    download_->keep();
+    reply_.retry_after = parse_retry_after(incoming_->header("Retry-After"), incoming_->header("Date"), now);
+    reply_.content_type = incoming_->header("Content-Type");
+  } else if (result != CURLE_OK || !reply_.status) {
+    const bool has_no_reply = result == CURLE_ABORTED_BY_CALLBACK || result == CURLE_OK;
+    reply_.error = explain_curl_error(easy_, has_no_reply ? CURLE_GOT_NOTHING : result, detail_.data());
+    reply_.is_error_final = is_final_curl_error(result);
+  } else {
+    incoming_->finish();
   }
+}
+
+void transfer::note_timeout(std::string reason) {
+  reply_.error = std::move(reason);
+  reply_.timed_out = true;
+}
+
+std::uint64_t transfer::progress() const noexcept {
+  const auto sent = static_cast<std::uint64_t>(info_of<curl_off_t>(easy_, CURLINFO_SIZE_UPLOAD_T));
+  return sent + incoming_->bytes_received() + static_cast<std::uint64_t>(redirects_);
 }
 
 void transfer::end() noexcept {
   curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, nullptr);
+  incoming_.reset();
   outgoing_.reset();
   download_.reset();
 }
 
 reply transfer::take_reply() {
   try {
-    if (fault_) std::rethrow_exception(fault_);
+    if (exception_) std::rethrow_exception(exception_);
   } catch (const item_error& refused) {
     reply_.error = refused.what();
     reply_.is_error_final = true;
+  } catch (const incomplete_reply& cut) {
+    reply_.error = cut.what();
   }
   return std::move(reply_);
 }

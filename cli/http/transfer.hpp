@@ -1,13 +1,15 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "http/curl_handles.hpp"
 #include "http/download.hpp"
+#include "http/incoming.hpp"
 #include "http/outgoing.hpp"
 #include "http/reply.hpp"
 #include "http/request.hpp"
@@ -28,14 +30,24 @@ class transfer {
 
   /// Each returns whether the handle now has a request to make.
   [[nodiscard]] bool begin(CURL* easy) noexcept;
-  [[nodiscard]] bool go_on(CURLcode ended) noexcept;
+  [[nodiscard]] bool handle_result(CURLcode result) noexcept;
 
   /// Gives up the handle, and any unfinished file.
   void end() noexcept;
-  /// libcurl 7.88 allows five resends in a handle's whole life, and then fails the request.
-  [[nodiscard]] bool may_have_worn_handle() const noexcept { return was_resent_ || !reply_.error.empty(); }
+
   void note_stopped() { reply_.error = "stopped"; }
-  void note_fault(std::exception_ptr fault) noexcept { fault_ = std::move(fault); }
+  void note_timeout(std::string reason);
+  void note_exception(std::exception_ptr thrown) noexcept { exception_ = std::move(thrown); }
+
+  /// A count that changes whenever a byte is sent or received.
+  [[nodiscard]] std::uint64_t progress() const noexcept;
+  [[nodiscard]] const std::string& url() const noexcept { return url_; }
+  /// Whether the request for `url` has had a connection.
+  [[nodiscard]] bool has_been_sent() const noexcept { return has_been_sent_; }
+  /// Whether the server wants the request on another connection.
+  [[nodiscard]] bool was_misdirected() const noexcept { return reply_.status == 421; }
+  /// libcurl 7.88 allows five resends in a handle's whole life, and then fails the request.
+  [[nodiscard]] bool needs_new_handle() const noexcept { return was_resent_ || !reply_.error.empty(); }
 
   /// Throws `fatal_error`.
   [[nodiscard]] reply take_reply();
@@ -43,20 +55,16 @@ class transfer {
  private:
   struct callbacks;
 
-  void aim_at(const std::string& url);
-  [[nodiscard]] bool has_met_retired_connection(CURLcode ended) const noexcept;
-  [[nodiscard]] bool follow_redirect();
-  void conclude(CURLcode ended);
-  void receive(std::string_view bytes);
-  [[nodiscard]] long status() const noexcept { return info_of<long>(easy_, CURLINFO_RESPONSE_CODE); }
-  [[nodiscard]] std::string_view header(const char* name) const noexcept;
-  [[nodiscard]] bool is_redirected() const noexcept;
+  void prepare_request(std::string url);
+  [[nodiscard]] bool has_met_retired_connection(CURLcode result) const noexcept;
+  void follow_redirect();
+  void conclude(CURLcode result);
 
   const request_settings& settings_;
   const request& asked_;
   spool& body_;
   reply reply_;
-  std::exception_ptr fault_;  // An `item_error` is a final error of the reply.
+  std::exception_ptr exception_;
 
   CURL* easy_ = nullptr;
   std::optional<outgoing> outgoing_;
@@ -67,7 +75,8 @@ class transfer {
   bool was_resent_ = false;
 
   // Since the last redirect.
-  std::size_t header_bytes_ = 0;
+  std::string url_;
+  std::optional<incoming> incoming_;
   bool has_been_sent_ = false;
 };
 

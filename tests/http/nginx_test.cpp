@@ -86,4 +86,10 @@ TEST_F(nginx, with_limit_req_serves_every_item_in_the_end) {
       << err;
 }
 
+TEST_F(nginx, is_trusted_through_ssl_cert_dir) {
+  run(R"sh(start_nginx 'return 200 $uri;'; mkdir trusted; cp nginx.pem trusted; openssl rehash trusted
+           SSL_CERT_DIR=trusted fetch a "$TLS/{}")sh");
+  EXPECT_EQ(out, "/a\n") << err;
+}
+
 }  // namespace

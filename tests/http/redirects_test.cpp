@@ -55,4 +55,25 @@ TEST_F(redirects, to_a_file_are_refused) {
   EXPECT_THAT(err, HasSubstr("only http and https"));
 }
 
+TEST_F(redirects, to_another_origin_keep_the_headers_that_hold_no_secret) {
+  run(R"sh(start_api OTHER
+           fetch a -L -H 'Accept: a/b' -H 'User-Agent: me' -H 'Range: bytes=0-' -H 'Cookie: c=1' -H 'Referer: r' \
+             "$API/{}?status=302&header=Location:$OTHER/b?echo")sh");
+  EXPECT_THAT(out, testing::EndsWith("\r\nAccept: a/b\r\nUser-Agent: me\r\nRange: bytes=0-\r\n\r\n")) << err;
+}
+
+TEST_F(redirects, are_followed_to_a_location_that_is_not_encoded) {
+  run(R"sh(fetch a -L "$API/in/{}?status=302&header=Location:b%20%C3%A9%2521?q=c%20d%26echo" | head -n 1)sh");
+  EXPECT_EQ(out, "GET /in/b%20%C3%A9%21?q=c%20d&echo HTTP/1.1\r\n") << err;
+}
+
+TEST_F(redirects, carry_the_cookies_of_their_own_item_to_their_own_host) {
+  run(R"sh(sets="status=302&header=Set-Cookie:s=1&header=Location"; other=${API/127.0.0.1/localhost}
+           cookies() { weir http -L -j1 "$@" | tr -d '\r' | grep -E '^(GET|Cookie)' | cut -d' ' -f2- | xargs; }
+           printf '%s\n' "$API/a?$sets:/b?echo" "$API/c?echo" | cookies -H 'Cookie: mine=2'
+           echo "$API/a?$sets:$other/d?echo" | cookies; echo "$API/a?$sets:$other/e?echo" | cookies -H 'Host: h.test')sh");
+  EXPECT_EQ(out, "/b?echo HTTP/1.1 s=1; mine=2 /c?echo HTTP/1.1 mine=2\n/d?echo HTTP/1.1\n/e?echo HTTP/1.1\n")
+      << err;
+}
+
 }  // namespace

@@ -186,4 +186,25 @@ TEST_F(unsafe_methods, are_not_repeated_when_the_page_of_their_result_is_throttl
   EXPECT_EQ(out, "POST 303\nGET 429\n");
 }
 
+TEST_F(unsafe_methods, are_all_those_that_are_not_idempotent) {
+  run(R"sh(for method in LOCK MOVE PURGE OPTIONS PUT DELETE; do fetch $method -X $method --retries 1 "$API/{}?status=500,200"; done)sh");
+  EXPECT_EQ(out, "OPTIONS\nPUT\nDELETE\n");
+}
+
+TEST_F(unsafe_methods, are_retried_after_425_and_on_a_new_connection_after_421) {
+  run(R"sh(fetch a -d x --retries 2 "$API/{}?status=425,421,200"; arrivals 2,5 | xargs)sh");
+  EXPECT_EQ(out, "a\n1 425 1 421 2 200\n") << err;
+}
+
+TEST_F(replies, that_say_a_feature_is_missing_are_not_retried) {
+  run(R"sh(for status in 501 505; do fetch $status --retries 1 "$API/{}?status={},200"; done; arrivals 5 | xargs)sh");
+  EXPECT_EQ(out, "501 505\n");
+}
+
+TEST_F(replies, lend_the_reason_the_message_of_an_xml_body) {
+  run(R"sh(echo '<?xml version="1.0"?><Error><Code>AccessDenied</Code><Message>Too late</Message><HostId>x</HostId></Error>' >x
+           fetch a "$API/{}?status=403&header=Content-Type:application/xml&file=x")sh");
+  EXPECT_THAT(err, HasSubstr("HTTP 403 Forbidden: AccessDenied: Too late"));
+}
+
 }  // namespace

@@ -171,6 +171,21 @@ TEST_F(requests, of_a_dry_run_are_the_same_when_curl_makes_them) {
   EXPECT_EQ(out, "12\n");
 }
 
+TEST_F(requests, reach_an_international_host_name_in_any_locale) {
+  run(R"sh(LC_ALL=C http_proxy=$API fetch http://bücher.test/a >/dev/null; arrivals 4)sh");
+  EXPECT_EQ(out, "http://xn--bcher-kva.test/a\n") << err;
+}
+
+TEST_F(requests, keep_an_item_within_its_place_in_a_header) {
+  run(R"sh(fetch 'a"; b=\' -H 'Content-Disposition: attachment; filename="{}"' -H 'Note: {}' "$API/?echo" | grep b=
+           fetch '1; admin=1' -H 'Cookie: id={}' "$API/"; echo $?; fetch $'a\eb' -H 'Id: {}' "$API/"; echo $?
+           fetch 'a=1; b=2' -H 'Cookie: {}' "$API/?echo" | grep Cookie)sh");
+  EXPECT_EQ(out,
+            "Content-Disposition: attachment; filename=\"a\\\"; b=\\\\\"\r\nNote: a\"; b=\\\r\n1\n1\nCookie: "
+            "a=1; b=2\r\n")
+      << err;
+}
+
 struct misuse {
   const char* arguments;
   const char* message;
@@ -180,6 +195,9 @@ TEST_F(requests, that_no_item_could_make_are_one_usage_error) {
   for (const auto& [arguments, message] :
        std::initializer_list<misuse>{{"-d a --json 1 $API", "-d and --json each give the body"},
                                      {"-F a=b -T text $API", "-F and -T each give the body"},
+                                     {"--json 1 --json 2 $API", "--json"},
+                                     {"-T text -T text $API", "--upload-file"},
+                                     {"--max-filesize 1X $API", "must be a size"},
                                      {"-X HEAD -d a $API", "-X HEAD has no body"},
                                      {"-X 'GET /' $API", "-X takes one method"},
                                      {"-H 'Bearer token' $API", "-H takes 'Name: value'"},

@@ -2,7 +2,7 @@
 # Starts servers on loopback, in the current folder, for a script that sources this. They end with the script.
 # API_SERVER is the path of weir_test_api.
 
-unset {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY CURL_CA_BUNDLE SSL_CERT_FILE
+unset {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY CURL_CA_BUNDLE SSL_CERT_FILE SSL_CERT_DIR
 PATH=$PATH:/usr/sbin
 
 # start_api NAME [OPTION...] puts the server's URL in the variable NAME, and its log in NAME.log.

@@ -16,13 +16,19 @@
 // that:
 //
 //   status=503,200    The outcome of the first, second... request for this path; the last one repeats.
-//   Besides a
-//                     status, `drop` closes the connection, `cut` does so in mid-body, `stall` falls silent
-//                     in mid-body, and `hang` never answers
+//                     It is a status, or one of these:
+//                       drop     closes the connection
+//                       cut      closes it in mid-body
+//                       stall    falls silent in mid-body
+//                       hang     never answers
+//                       endless  sends a body that never ends
+//                       raw      sends the body with no status line or headers, and closes
 //   header=NAME:VALUE Adds a header; can be repeated
 //   padding=N         Adds N headers of a kilobyte
 //   body=TEXT         The body
 //   size=N            A body of N bytes
+//   file=PATH         The body is this file
+//   drip=MS           Sends the body a byte at a time, MS apart
 //   echo              The body is the request as it arrived
 //   delay=MS          Waits before answering
 //   until=FILE        Waits until the file exists

@@ -40,8 +40,14 @@ class service {
 
     const std::string& outcome = decided.outcome;
     if (std::isdigit(outcome.front()) != 0) {
-      client.send(reply(asked, outcome));
+      send_reply(asked, outcome, client);
       return true;
+    }
+    if (outcome == "raw") client.send(body_of(asked));
+    if (outcome == "endless") {
+      const std::string block(65536, 'x');
+      for (bool is_open = client.send("HTTP/1.1 200 Scripted\r\n\r\n"); is_open;)
+        is_open = client.send(block);
     }
     if (outcome == "cut" || outcome == "stall") {
       const std::string whole = reply(asked, "200");
@@ -111,10 +117,27 @@ class service {
     --running_;
   }
 
-  static std::string reply(const request& asked, const std::string& status) {
+  static void send_reply(const request& asked, const std::string& status, const connection& client) {
+    const std::string whole = reply(asked, status);
+    const std::size_t at_once = asked.query.contains("drip") ? whole.find("\r\n\r\n") + 4 : whole.size();
+    client.send(whole.substr(0, at_once));
+    for (const char byte : whole.substr(at_once)) {
+      std::this_thread::sleep_for(milliseconds{std::stoi(asked.parameter("drip", ""))});
+      client.send({&byte, 1});
+    }
+  }
+
+  static std::string body_of(const request& asked) {
     std::string body = asked.parameter("body", percent_decoded(asked.path.substr(1)));
     if (asked.query.contains("size")) body.assign(std::stoul(asked.parameter("size", "")), 'x');
     if (asked.query.contains("echo")) body = asked.bytes;
+    if (asked.query.contains("file"))
+      body = (std::ostringstream{} << std::ifstream{asked.parameter("file", "")}.rdbuf()).str();
+    return body;
+  }
+
+  static std::string reply(const request& asked, const std::string& status) {
+    std::string body = body_of(asked);
     if (status == "204" || status == "304") body.clear();
 
     std::string head = "HTTP/1.1 " + status + " Scripted\r\n";
