@@ -175,6 +175,13 @@ void transfer::follow_redirect() {
   std::optional<std::string> next = resolve_location(base, incoming_->header("Location"));
   if (!next) throw item_error("redirected to what is not a valid URL");
   if (++redirects_ > most_redirects) throw item_error(fmt::format("more than {} redirects", most_redirects));
+  if (settings_.method == "POST" && !reply_.was_accepted &&
+      is_change_of_address(incoming_->status(), base, *next)) {
+    reply_.may_have_arrived = false;
+    throw item_error(
+        "the URL has moved, and following it would turn the POST into a GET; check its scheme, host and last "
+        "slash");
+  }
   reply_.was_accepted = outgoing_->adapt_to_redirect(incoming_->status());
   reply_.may_have_arrived =
       reply_.was_accepted;  // Any other redirect asks for the request to be made elsewhere.

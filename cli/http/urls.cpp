@@ -58,6 +58,15 @@ bool may_share_credentials(const std::string& from, const std::string& to) {
   return is_upgrade || before.origin() == after.origin();
 }
 
+bool is_change_of_address(long status, const std::string& from, const std::string& to) {
+  const parsed_url before{from};
+  const parsed_url after{to};
+  const std::string old_path = before.get(CURLUPART_PATH);
+  const std::string new_path = after.get(CURLUPART_PATH);
+  if (old_path == new_path) return (status == 301 || status == 302) && before.origin() != after.origin();
+  return status == 301 && (old_path + '/' == new_path || old_path == new_path + '/');
+}
+
 std::string host_of_url(const std::string& url) { return parsed_url{url}.host(); }
 
 std::string normalized_url(const std::string& url) {

@@ -15,6 +15,10 @@ namespace cli {
 /// is the same host's upgrade from http to https on the default ports.
 [[nodiscard]] bool may_share_credentials(const std::string& from, const std::string& to);
 
+/// Whether a 301 or 302 says that the same resource has another address, as when it adds https, www or a
+/// last slash, and does not point to the result of the request.
+[[nodiscard]] bool is_change_of_address(long status, const std::string& from, const std::string& to);
+
 /// Empty if the URL cannot be read.
 [[nodiscard]] std::string host_of_url(const std::string& url);
 

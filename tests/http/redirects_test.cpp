@@ -76,4 +76,13 @@ TEST_F(redirects, carry_the_cookies_of_their_own_item_to_their_own_host) {
       << err;
 }
 
+TEST_F(redirects, that_only_move_the_url_of_a_post_do_not_pass_for_its_success) {
+  run(R"sh(start_api OTHER
+           for moved in "301&header=Location:/a/" "301&header=Location:$OTHER/a" "302&header=Location:$OTHER/a" "302&header=Location:/a/"; do
+             fetch a -L -d x -o /dev/null "$API/{}?status=$moved"; echo $?
+           done | xargs)sh");
+  EXPECT_EQ(out, "1 1 1 0\n");
+  EXPECT_THAT(err, HasSubstr("would turn the POST into a GET"));
+}
+
 }  // namespace

@@ -11,9 +11,8 @@ namespace {
 
 std::string masked_for(const cli::http_options& options, const std::string& item, const std::string& text) {
   cli::template_set templates{cli::input_options{}};
-  const cli::request_template requests{options, templates};
-  const cli::request_secrets secrets{options, requests, templates};
-  return secrets.masked({.text = item}, text);
+  const cli::request_template templated{options, templates};
+  return cli::request_secrets{options, templated, templates}.masked({.text = item}, text);
 }
 
 TEST(masking, hides_each_kind_of_secret) {
