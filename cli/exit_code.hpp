@@ -13,6 +13,7 @@ enum class exit_code : std::uint8_t {
   cannot_go_on = 3,
   cannot_run = 126,
   not_found = 127,
+  hung_up = 129,
   interrupted = 130,
   terminated = 143,
 };

@@ -28,8 +28,8 @@ void passage::end_attempt(const weir::result<void>& made) {
     ended.error = made.error().message();
   }
   // It may have long to wait, for a retry or for its turn.
-  ended.last.out.shelve();
-  ended.last.err.shelve();
+  ended.last.out.limit_memory();
+  ended.last.err.limit_memory();
 }
 
 void passage::conclude(const weir::failure& failed) {

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
 #include "output/spool.hpp"
 
 namespace cli {
+
+/// A state keeps this much of each stream.
+inline constexpr std::size_t most_output_stored = std::size_t{64} << 10;
 
 /// What one attempt at an item left behind.
 struct attempt {
@@ -23,6 +27,8 @@ struct attempt {
   bool may_have_taken_effect = false;
   /// Set by a step that enforces `--timeout` itself.
   bool timed_out = false;
+  /// The step printed its output as it came. `out` and `err` then hold only the beginning, for the state.
+  bool was_streamed = false;
 };
 
 }  // namespace cli

@@ -13,11 +13,11 @@ void write_outcome(console& to, const output_options& options, work_kind kind, s
   const attempt& last = ended.last;
   if (options.is_json) {
     write_json_record(to, kind, item, ended);
-  } else if (kind == work_kind::run) {
+  } else if (kind == work_kind::run && !last.was_streamed) {
     const auto tag = options.is_tagged ? std::optional{item} : std::nullopt;
     write_lines(to, stream::out, last.out, tag);
     write_lines(to, stream::err, last.err, tag);
-  } else if (ended.status == ending::ok) {
+  } else if (kind == work_kind::http && ended.status == ending::ok) {
     write_lines(to, stream::out, last.out, std::nullopt);
     if (last.out.ends_mid_line()) to.write(stream::out, "\n");
   }

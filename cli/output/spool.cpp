@@ -100,7 +100,7 @@ void spool::append(std::string_view bytes) {
   }
 }
 
-void spool::shelve() {
+void spool::limit_memory() {
   if (!recent_.empty() && bytes_in_memory > memory_of_all) spill();
   recent_.shrink_to_fit();
 }

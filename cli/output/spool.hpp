@@ -27,9 +27,8 @@ class spool {
   /// Throws `fatal_error` if the temporary file cannot take it.
   void append(std::string_view bytes);
 
-  /// Moves what is in memory to the file, if all spools together hold much there. For one that has long to
-  /// wait.
-  void shelve();
+  /// For a spool that may wait long: frees its memory, if all spools together hold more than a few MiB.
+  void limit_memory();
 
   [[nodiscard]] std::size_t pieces() const noexcept { return blocks_.size() + (recent_.empty() ? 0 : 1); }
 

@@ -27,42 +27,67 @@ std::string read_ready(int pipe) {
 
 child::child(const asio::any_io_executor& loop, launched started)
     : group_(std::move(started.group)),
-      process_(loop, started.process.release()),
+      process_(loop),
       pipes_{asio::posix::stream_descriptor{loop, started.out.release()},
              asio::posix::stream_descriptor{loop, started.err.release()}},
-      changed_(loop) {}
+      changed_(loop) {
+  if (started.process.is_open()) process_.assign(started.process.release());
+}
 
-asio::awaitable<child::farewell> child::see_out(output_sink sink, std::stop_token stop) {
+asio::awaitable<child::exit_report> child::wait(output_sink sink, std::stop_token stop) {
   const std::stop_callback on_stop{stop, [this] { changed_.notify(); }};
-  process_.async_wait(asio::posix::descriptor_base::wait_read, [this](std::error_code /*never cancelled*/) {
-    has_exited_ = true;
-    changed_.notify();
-  });
-  int draining = 2;
+  if (process_.is_open()) {
+    is_watching_process_ = true;
+    process_.async_wait(asio::posix::descriptor_base::wait_read, [this](std::error_code /*never cancelled*/) {
+      has_exited_ = true;
+      is_watching_process_ = false;
+      changed_.notify();
+    });
+  }
   for (const stream which : {stream::out, stream::err}) {
-    asio::co_spawn(process_.get_executor(), drain(which, sink), [&](const std::exception_ptr& thrown) {
+    asio::co_spawn(process_.get_executor(), drain(which, sink), [this](const std::exception_ptr& thrown) {
       if (thrown) fault_ = thrown;
-      --draining;
+      --open_pipes_;
       changed_.notify();
     });
   }
 
-  while (draining > 0 || !has_exited_) {
-    react(stop.stop_requested());
-    co_await changed_.wait(deadline_);
+  while (open_pipes_ > 0 || !has_exited_ || is_watching_process_) {
+    advance(stop.stop_requested());
+    co_await changed_.wait(std::min(deadline_, next_poll()));
+    if (!has_exited_) poll_leader();
   }
 
-  // Last of all, because the group's id may be reused once it has no member.
+  // The leader is reaped last, because the group's id may be reused once it has no member.
   const pid_t leader = *group_;
   if (stage_ != stage::terminating) group_.reset();
-  TEMP_FAILURE_RETRY(::waitpid(leader, &farewell_.wait_status, 0));
-  if (group_) co_await outlast_group();
+  TEMP_FAILURE_RETRY(::waitpid(leader, &report_.wait_status, 0));
+  if (group_) co_await wait_for_group();
   if (fault_) std::rethrow_exception(fault_);
-  co_return farewell_;
+  co_return report_;
 }
 
-// Members that write elsewhere have their time to stop too.
-asio::awaitable<void> child::outlast_group() {
+// The system suspends a background group that reads the terminal or changes its settings. A pidfd does not
+// report that.
+void child::poll_leader() {
+  siginfo_t found{};
+  ::waitid(P_PID, static_cast<id_t>(*group_), &found, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
+  if (found.si_pid == 0) return;
+  if (found.si_code != CLD_STOPPED) {
+    has_exited_ = true;
+  } else if (found.si_status == SIGTTIN || found.si_status == SIGTTOU) {
+    report_.wanted_terminal = true;
+  }
+}
+
+clock::time_point child::next_poll() const {
+  if (has_exited_) return clock::time_point::max();
+  const bool is_exit_likely = open_pipes_ == 0 && !process_.is_open();
+  return clock::now() + std::chrono::milliseconds{is_exit_likely ? 2 : 250};
+}
+
+// Members that hold none of our pipes get their time to stop too.
+asio::awaitable<void> child::wait_for_group() {
   using namespace std::chrono_literals;
   for (auto pause = 2ms; has_live_member(*group_); pause = std::min(2 * pause, 200ms)) {
     if (clock::now() >= deadline_) {
@@ -89,7 +114,7 @@ asio::awaitable<void> child::drain(stream which, const output_sink& sink) {
   }
 }
 
-void child::react(bool is_stop_requested) {
+void child::advance(bool is_stop_requested) {
   const bool is_due = deadline_ != clock::time_point::max() && clock::now() >= deadline_;
   if (stage_ == stage::killed) return;
   if (fault_ || (stage_ == stage::terminating && is_due)) {
@@ -99,12 +124,12 @@ void child::react(bool is_stop_requested) {
   }
   if (stage_ == stage::running && has_exited_) {
     enter(stage::lingering, time_to_linger);
-  } else if (stage_ == stage::running && is_stop_requested) {
-    farewell_.was_stopped = true;
+  } else if (stage_ == stage::running && (is_stop_requested || report_.wanted_terminal)) {
+    report_.was_stopped = true;
     terminate(time_to_stop);
   } else if (stage_ == stage::lingering && is_due) {
-    farewell_.left_processes = is_output_held_open();
-    farewell_.left_processes ? terminate(time_to_linger) : enter(stage::draining, {});
+    report_.left_processes = is_output_held_open();
+    report_.left_processes ? terminate(time_to_linger) : enter(stage::draining, {});
   }
 }
 
@@ -113,10 +138,10 @@ void child::enter(stage next, clock::duration longest) {
   deadline_ = longest == clock::duration::zero() ? clock::time_point::max() : clock::now() + longest;
 }
 
-void child::terminate(clock::duration patience) {
+void child::terminate(clock::duration grace) {
   signal_group(*group_, SIGTERM);
-  signal_group(*group_, SIGCONT);  // It may have been stopped for touching the terminal.
-  enter(stage::terminating, patience);
+  signal_group(*group_, SIGCONT);  // A suspended process would not act on SIGTERM.
+  enter(stage::terminating, grace);
 }
 
 // Otherwise the pipes are only waiting for a slow sink.

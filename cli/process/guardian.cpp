@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <utility>
@@ -20,14 +21,14 @@ std::span<pid_t> map_shared(std::size_t size) {
   return {static_cast<pid_t*>(memory), size};
 }
 
-[[noreturn]] void guard(int lifeline, std::span<const pid_t> groups) {
-  // Whatever kills weir, by group or by name, must miss us. And we must keep nobody's pipe open.
+[[noreturn]] void guard(int pipe, std::span<const pid_t> groups) {
+  // A kill aimed at weir's group or name must miss this process, which must also hold no other pipe open.
   ::setsid();
   ::prctl(PR_SET_NAME, "child-guardian");
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, nullptr);
-  ::dup2(lifeline, STDIN_FILENO);
+  ::dup2(pipe, STDIN_FILENO);
   ::closefrom(STDOUT_FILENO);
 
   char never_sent = 0;
@@ -41,17 +42,17 @@ std::span<pid_t> map_shared(std::size_t size) {
 }  // namespace
 
 guardian::guardian(std::size_t most_groups) : groups_(map_shared(most_groups)) {
-  // If it came to us ignored, no child could be waited for.
+  // With SIGCHLD ignored, as our parent may have left it, no child could be waited for.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   pipe_ends ends = make_pipe();
   process_ = ::fork();
   if (process_ < 0) fail_to("start a process");
   if (process_ == 0) guard(ends.read.get(), groups_);
-  lifeline_ = std::move(ends.write);
+  pipe_ = std::move(ends.write);
 }
 
 guardian::~guardian() {
-  lifeline_ = {};
+  pipe_ = {};
   ::waitpid(process_, nullptr, 0);
   ::munmap(groups_.data(), groups_.size_bytes());
 }
@@ -63,7 +64,11 @@ guardian::entry guardian::make_entry() {
   return made;
 }
 
-void guardian::strike_off::operator()(pid_t* group) const noexcept {
+bool guardian::guards(pid_t group) const noexcept {
+  return std::ranges::count(groups_.first(used_), group) != 0;
+}
+
+void guardian::release_entry::operator()(pid_t* group) const noexcept {
   *group = 0;
   table->vacant_.push_back(group);
 }

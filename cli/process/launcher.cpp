@@ -1,6 +1,6 @@
-// Not posix_spawn, which tells us the child's id only once the command runs: were weir killed just then, the
-// guardian would miss it. Here the child enters itself in the guardian's table while it still holds the
-// guardian's pipe open.
+// This uses clone, because posix_spawn gives the child's id only once the command runs. If weir were killed
+// just then, the guardian would miss the command. Here the child writes its own id in the guardian's table,
+// while it still holds the guardian's pipe open.
 
 #include "process/launcher.hpp"
 
@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -42,8 +43,9 @@ int become_command(void* plan_address) noexcept {
   for (int target = 0; const int source : plan.standard_descriptors) ::dup2(source, target++);
   ::closefrom(STDERR_FILENO + 1);
 
-  static_cast<void>(std::signal(SIGINT, SIG_IGN));  // Drops a Ctrl-C that came before it left our group.
-  for (const int ours : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(ours, SIG_DFL));
+  // Ignoring SIGINT for a moment drops a Ctrl-C that came before the child left our group.
+  static_cast<void>(std::signal(SIGINT, std::signal(SIGINT, SIG_IGN)));
+  for (const int ours : {SIGTERM, SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(ours, SIG_DFL));
   sigset_t none;
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
@@ -80,7 +82,8 @@ launcher::launcher(int most_at_once, bool name_varies)
       child_stack_(child_stack_size) {
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
-    if (!text.starts_with("WEIR_ITEM=") && !text.starts_with("WEIR_ATTEMPT=")) {
+    const std::string_view name = text.substr(0, text.find('='));
+    if (name != "WEIR_ITEM" && name != "WEIR_ATTEMPT" && name != "WEIR_REDIS_PASSWORD") {
       environment_.push_back(*variable);
     }
   }
@@ -99,27 +102,59 @@ launched launcher::start(std::vector<std::string> arguments, std::string_view it
   std::string item_variable = fmt::format("WEIR_ITEM={}", item);
   std::string attempt_variable = fmt::format("WEIR_ATTEMPT={}", attempt);
   std::vector<char*> environment = environment_;
-  environment.insert(environment.end(), {item_variable.data(), attempt_variable.data(), nullptr});
+  environment.insert(environment.end(), {attempt_variable.data(), item_variable.data(), nullptr});
+  if (auto started = spawn(argv.data(), environment.data())) return *std::move(started);
 
+  // A row can be too long for the environment while the fields in the arguments fit.
+  const auto names_variable = [](const std::string& word) {
+    return word.find("WEIR_ITEM") != std::string::npos;
+  };
+  if (errno != E2BIG || std::ranges::any_of(arguments, names_variable)) refuse(name, errno);
+  environment.erase(environment.end() - 2);
+  if (auto started = spawn(argv.data(), environment.data())) return *std::move(started);
+  refuse(name, errno);
+}
+
+std::optional<launched> launcher::spawn(char* const* arguments, char* const* environment) {
   pipe_ends out = make_pipe();
   pipe_ends err = make_pipe();
   guardian::entry group = groups_.make_entry();
   launch_plan plan{group.get(),
                    {no_input_.get(), out.write.get(), err.write.get()},
                    program_.c_str(),
-                   argv.data(),
-                   environment.data()};
+                   arguments,
+                   environment};
   int pidfd = -1;
-  const pid_t leader = ::clone(become_command, child_stack_.data() + child_stack_.size(),
-                               CLONE_VM | CLONE_VFORK | CLONE_PIDFD | SIGCHLD, &plan, &pidfd);
-  if (leader < 0) refuse(name, errno);
+  const auto clone_with = [&](int flags) {
+    return ::clone(become_command, child_stack_.data() + child_stack_.size(),
+                   CLONE_VM | CLONE_VFORK | SIGCHLD | flags, &plan, &pidfd);
+  };
+  pid_t leader = clone_with(asks_for_pidfd_ ? CLONE_PIDFD : 0);
+  // Some sandboxes refuse the flag.
+  if (leader < 0 && errno != EAGAIN && std::exchange(asks_for_pidfd_, false)) leader = clone_with(0);
+  if (leader < 0 && errno == EAGAIN) refuse(program_, errno);
+  if (leader < 0) fail_to("start a process");
+
   descriptor process{pidfd};
-  if (plan.cause_of_failure != 0) {
-    group.reset();
-    ::waitpid(leader, nullptr, 0);
-    refuse(name, plan.cause_of_failure);
+  if (plan.cause_of_failure == 0) {
+    return launched{std::move(group), std::move(process), std::move(out.read), std::move(err.read)};
   }
-  return {std::move(group), std::move(process), std::move(out.read), std::move(err.read)};
+  group.reset();
+  ::waitpid(leader, nullptr, 0);
+  errno = plan.cause_of_failure;
+  return std::nullopt;
+}
+
+bool launcher::adopts_orphans() noexcept { return ::getpid() == 1; }
+
+// Stops at a command's leader, whose `child` must read its status. A later call gets past it.
+void launcher::reap_orphans() const noexcept {
+  for (;;) {
+    siginfo_t ended{};
+    ::waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+    if (ended.si_pid == 0 || groups_.guards(ended.si_pid)) return;
+    ::waitpid(ended.si_pid, nullptr, 0);
+  }
 }
 
 void launcher::refuse(const std::string& name, int cause) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +14,7 @@ namespace cli {
 /// A command that has just started, as the leader of a new process group.
 struct launched {
   guardian::entry group;
-  descriptor process;  // A pidfd.
+  descriptor process;  // A pidfd, where the system gives one.
   descriptor out;
   descriptor err;
 };
@@ -28,11 +29,18 @@ class launcher {
   [[nodiscard]] launched start(std::vector<std::string> arguments, std::string_view item,
                                std::int64_t attempt);
 
+  /// Whether the commands' orphans become our children, as when weir is process 1 of a container.
+  [[nodiscard]] static bool adopts_orphans() noexcept;
+  void reap_orphans() const noexcept;
+
  private:
+  /// Empty, with `errno` set, if the command could not be started.
+  [[nodiscard]] std::optional<launched> spawn(char* const* arguments, char* const* environment);
   [[noreturn]] void refuse(const std::string& name, int cause) const;
 
   guardian groups_;
   bool name_varies_;
+  bool asks_for_pidfd_ = true;
   descriptor no_input_;
   std::vector<char*> environment_;
   std::string program_;  // Where the name was found.

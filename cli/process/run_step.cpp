@@ -2,10 +2,13 @@
 
 #include <sys/wait.h>
 
+#include <array>
 #include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
+#include <asio/co_spawn.hpp>
+#include <asio/detached.hpp>
 
 #include "input/command_template.hpp"
 #include "output/item_output.hpp"
@@ -27,7 +30,16 @@ struct run_setting {
   output_options output;
   printer* to;
   launcher processes;
+  bool needs_reaper = launcher::adopts_orphans();
 };
+
+asio::awaitable<void> keep_reaping(const launcher& processes) {
+  wakeup timer{co_await asio::this_coro::executor};
+  for (;;) {
+    co_await timer.wait(clock::now() + std::chrono::milliseconds{50});
+    processes.reap_orphans();
+  }
+}
 
 class command_action final : public action {
  public:
@@ -44,15 +56,18 @@ class command_action final : public action {
 
   asio::awaitable<weir::result<void>> perform(attempt& made, std::stop_token stop) override {
     const asio::any_io_executor loop = co_await asio::this_coro::executor;
+    if (std::exchange(setting_->needs_reaper, false)) {
+      asio::co_spawn(loop, keep_reaping(setting_->processes), asio::detached);
+    }
     child running{loop, setting_->processes.start(arguments_, input_->text, made.number)};
+    made.was_streamed = setting_->output.is_line_buffered;
     const child::output_sink sink = [&](stream which, std::string_view bytes) {
       return collect(which, bytes, which == stream::out ? made.out : made.err);
     };
-    const child::farewell ended = co_await running.see_out(sink, stop);
+    const child::exit_report ended = co_await running.wait(sink, stop);
 
-    if (setting_->output.is_line_buffered) {
-      if (!made.out.empty()) co_await collect(stream::out, "\n", made.out);
-      if (!made.err.empty()) co_await collect(stream::err, "\n", made.err);
+    for (const stream which : {stream::out, stream::err}) {
+      if (!unfinished_line(which).empty()) co_await print_whole_lines(which, "\n");
     }
     if (has_lost_lines_) throw fatal_error(exit_code::cannot_go_on, "output was lost");
     if (ended.left_processes) {
@@ -60,6 +75,10 @@ class command_action final : public action {
     }
     if (WIFEXITED(ended.wait_status)) made.exit = WEXITSTATUS(ended.wait_status);
     if (WIFSIGNALED(ended.wait_status)) made.signal = WTERMSIG(ended.wait_status);
+    if (ended.wanted_terminal) {
+      co_return weir::fail_permanently(
+          "it tried to use the terminal, as for a password; give it a way that needs no prompt");
+    }
     // A command that answers TERM with exit 0 has still not done its work.
     if (made.exit != 0 || ended.was_stopped) co_return weir::fail(how_it_ended(made));
     co_return weir::result<void>{};
@@ -67,21 +86,32 @@ class command_action final : public action {
 
  private:
   asio::awaitable<void> collect(stream which, std::string_view bytes, spool& kept) {
-    const std::size_t printable = setting_->output.is_line_buffered ? bytes.rfind('\n') + 1 : 0;
+    const bool is_streamed = setting_->output.is_line_buffered;
+    if (!is_streamed || kept.size() <= most_output_stored) kept.append(bytes);
+    if (is_streamed) co_await print_whole_lines(which, bytes);
+  }
+
+  asio::awaitable<void> print_whole_lines(stream which, std::string_view bytes) {
+    spool& waiting = unfinished_line(which);
+    const std::size_t printable = bytes.rfind('\n') + 1;
     if (printable != 0) {
-      kept.append(bytes.substr(0, printable));
-      const spool lines = std::exchange(kept, {});
+      waiting.append(bytes.substr(0, printable));
+      const spool lines = std::exchange(waiting, {});
       const auto tag =
           setting_->output.is_tagged ? std::optional<std::string_view>{input_->text} : std::nullopt;
       const printer::writing write = [&](console& to) { write_lines(to, which, lines, tag); };
       if (!co_await setting_->to->print(write)) has_lost_lines_ = true;
     }
-    kept.append(bytes.substr(printable));
+    waiting.append(bytes.substr(printable));
   }
+
+  spool& unfinished_line(stream which) { return unfinished_lines_.at(static_cast<std::size_t>(which)); }
 
   run_setting* setting_;
   const item* input_;
   std::vector<std::string> arguments_;
+  // For `--line-buffer`.
+  std::array<spool, 2> unfinished_lines_;
   bool has_lost_lines_ = false;
 };
 

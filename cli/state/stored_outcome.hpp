@@ -12,9 +12,6 @@
 
 namespace cli {
 
-/// Of each stream, so much stays in the state.
-inline constexpr std::size_t most_output_stored = std::size_t{64} << 10;
-
 /// Output that waits in the state for its turn to be printed.
 struct unprinted_output {
   /// Both zero if the record holds it whole. Otherwise all of it is in so many named values.

@@ -13,8 +13,11 @@ namespace cli {
 signals::signals(const asio::any_io_executor& loop) : pending_(loop) {
   sigset_t captured;
   sigemptyset(&captured);
-  sigaddset(&captured, SIGINT);
-  sigaddset(&captured, SIGTERM);
+  for (const int each : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited{};
+    ::sigaction(each, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) sigaddset(&captured, each);
+  }
   pthread_sigmask(SIG_BLOCK, &captured, nullptr);
   pending_.assign(own(::signalfd(-1, &captured, SFD_CLOEXEC), "watch for signals").release());
 }
@@ -22,6 +25,7 @@ signals::signals(const asio::any_io_executor& loop) : pending_(loop) {
 asio::awaitable<exit_code> signals::next() {
   signalfd_siginfo received{};
   co_await pending_.async_read_some(asio::buffer(&received, sizeof received), asio::use_awaitable);
+  if (received.ssi_signo == SIGHUP) co_return exit_code::hung_up;
   co_return received.ssi_signo == SIGINT ? exit_code::interrupted : exit_code::terminated;
 }
 

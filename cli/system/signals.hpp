@@ -7,13 +7,13 @@
 
 namespace cli {
 
-/// Receives SIGINT and SIGTERM without a handler, which a child could run before its exec. Must be made
-/// before any other thread.
+/// Receives SIGINT, SIGTERM and SIGHUP. It installs no handler, since a child could run that before its exec.
+/// A signal that weir's parent ignored, as `nohup` does, stays ignored. Must be made before any other thread.
 class signals {
  public:
   explicit signals(const asio::any_io_executor& loop);
 
-  /// `interrupted` or `terminated`.
+  /// Waits for a signal, and gives the exit code that stands for it.
   asio::awaitable<exit_code> next();
 
  private:

@@ -1,3 +1,5 @@
+add_executable(weir_without_pidfd without_pidfd.cpp)
+
 weir_add_test(command LABEL command LIBRARIES weir_cli_records weir_redis_server SOURCES
   chaos_test.cpp
   crash_test.cpp
@@ -8,5 +10,6 @@ weir_add_test(command LABEL command LIBRARIES weir_cli_records weir_redis_server
   share_test.cpp
   state_test.cpp)
 target_compile_definitions(weir_command_test PRIVATE
-  WEIR_FOLDER="$<TARGET_FILE_DIR:weir_command>" WEIR_TEST_API="$<TARGET_FILE:weir_test_api>")
-add_dependencies(weir_command_test weir_command weir_test_api)
+  WEIR_FOLDER="$<TARGET_FILE_DIR:weir_command>" WEIR_TEST_API="$<TARGET_FILE:weir_test_api>"
+  WEIR_WITHOUT_PIDFD="$<TARGET_FILE:weir_without_pidfd>")
+add_dependencies(weir_command_test weir_command weir_test_api weir_without_pidfd)

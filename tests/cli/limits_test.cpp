@@ -23,7 +23,7 @@ TEST_F(limits, the_last_item_runs_after_its_back_off) {
 
 TEST_F(limits, an_item_that_backs_off_holds_no_slot_and_an_interrupt_ends_its_wait) {
   EXPECT_EQ(
-      run(R"(seq 2 | weir run -j1 --retries 1 --retry-delay 1h -- sh -c 'echo $1 >> ran; [ $1 = 2 ]' _ {} &
+      run(R"(seq 2 | interruptible weir run -j1 --retries 1 --retry-delay 1h -- sh -c 'echo $1 >> ran; [ $1 = 2 ]' _ {} &
     await grep -qs 2 ran; kill -INT $!; wait $!)"),
       130);
   EXPECT_THAT(err, HasSubstr("interrupted: 1: exit 1 (1 attempt)"));
@@ -31,7 +31,7 @@ TEST_F(limits, an_item_that_backs_off_holds_no_slot_and_an_interrupt_ends_its_wa
 
 TEST_F(limits, an_item_that_fails_after_an_interrupt_is_not_retried) {
   EXPECT_EQ(
-      run(R"(echo x | weir run --retries 9 --retry-delay 0 -- bash -c 'echo ran >> ran; await test -e go; false' 2> said &
+      run(R"(echo x | interruptible weir run --retries 9 --retry-delay 0 -- bash -c 'echo ran >> ran; await test -e go; false' 2> said &
     await test -s ran; kill -INT $!; await grep -q again said; touch go; wait $!; echo $?; cat ran)"),
       0);
   EXPECT_EQ(out, "130\nran\n");
@@ -75,7 +75,7 @@ TEST_F(limits, a_rate_spaces_the_starts_evenly) {
 }
 
 TEST_F(limits, each_of_several_rates_holds) {
-  EXPECT_EQ(run(R"(seq 9 | weir run --rate 1000/s --rate 2/h -- echo > seen &
+  EXPECT_EQ(run(R"(seq 9 | interruptible weir run --rate 1000/s --rate 2/h -- echo > seen &
     await awk 'END { exit NR < 2 }' seen; sleep 0.2; kill -INT $!; wait $!; sort seen)"),
             0);
   EXPECT_EQ(out, "1\n2\n");
@@ -83,9 +83,10 @@ TEST_F(limits, each_of_several_rates_holds) {
 }
 
 TEST_F(limits, a_value_of_per_that_is_held_back_lets_others_pass) {
-  EXPECT_EQ(run(R"({ seq -f a/%g 1000; echo b/1; } | weir run -j4 --per {//} --per-rate 1/h -- echo > seen &
+  EXPECT_EQ(
+      run(R"({ seq -f a/%g 1000; echo b/1; } | interruptible weir run -j4 --per {//} --per-rate 1/h -- echo > seen &
     await grep -q b/1 seen; await grep -q a/1 seen; kill -INT $!; wait $!; sort seen)"),
-            0);
+      0);
   EXPECT_EQ(out, "a/1\nb/1\n");
 }
 

@@ -101,10 +101,48 @@ TEST_F(running, a_high_j_fits_itself_to_the_limit_on_open_files) {
   EXPECT_THAT(err, HasSubstr("running 10 at once"));
 }
 
+TEST_F(running, a_row_too_long_for_the_environment_runs_unless_the_command_names_the_variable) {
+  EXPECT_EQ(run(R"(printf 'id,text\n7,%200000s\n' x > rows.csv; weir run -a rows.csv -- echo {.id})"), 0);
+  EXPECT_EQ(out, "7\n");
+  EXPECT_EQ(run(R"(weir run -a rows.csv -- sh -c 'echo "$WEIR_ITEM"' _ {.id})"), 1);
+  EXPECT_THAT(err, HasSubstr("Argument list too long"));
+}
+
+TEST_F(running, commands_do_not_inherit_the_password_of_redis) {
+  EXPECT_EQ(
+      run(R"(echo x | WEIR_REDIS_PASSWORD=hunter2 OTHER=kept weir run -- sh -c 'echo $WEIR_REDIS_PASSWORD $OTHER')"),
+      0);
+  EXPECT_EQ(out, "kept\n");
+}
+
+TEST_F(running, a_command_that_prompts_at_the_terminal_fails_and_says_why) {
+  for (const std::string prompt : {"head -1 /dev/tty", "stty -echo < /dev/tty; true"}) {
+    EXPECT_EQ(run("echo x > items; script -qefc \"weir run -qa items -- sh -c '" + prompt + "'\" screen"), 1);
+    EXPECT_THAT(out, HasSubstr("failed: x: it tried to use the terminal")) << prompt;
+  }
+}
+
+TEST_F(running, as_process_1_it_reaps_orphans) {
+  if (run("unshare -Urpf true") != 0) GTEST_SKIP() << "no user namespaces here: " << err;
+  // A zombie can still be signalled.
+  EXPECT_EQ(run(R"sh(seq 3 | unshare -Urpf --kill-child weir run -- bash -c '
+    orphan=$(sleep 0.05 & echo $!); await eval "! kill -0 $orphan 2> /dev/null"; echo $PPID')sh"),
+            0);
+  EXPECT_EQ(out, "1\n1\n1\n");
+}
+
+TEST_F(running, it_works_in_a_sandbox_that_refuses_pidfds) {
+  EXPECT_EQ(run("seq 3 | '" WEIR_WITHOUT_PIDFD
+                "' weir run -k -- sh -c 'echo $1; exec >&- 2>&-; exit $(($1 == 2))' _"),
+            1);
+  EXPECT_EQ(out, "1\n2\n3\n");
+  EXPECT_THAT(err, testing::StartsWith("weir: failed: 2: exit 1 (1 attempt)\nweir: 2 succeeded"));
+}
+
 // Starts weir on two items of many, with a producer that never ends, and waits until both run.
 std::string start(const std::string& body) {
   return "mkfifo items; exec 3<> items; seq 9 >&3\n"
-         "weir run -j2 -a items -- bash -c '" +
+         "interruptible weir run -j2 -a items -- bash -c '" +
          body +
          "' _ {} 2> messages & weir=$!\n"
          "await test -s pid1 -a -s pid2\n";
@@ -118,7 +156,8 @@ TEST_F(signals, the_first_interrupt_lets_running_items_finish) {
 }
 
 TEST_F(signals, an_interrupt_ends_a_wait_for_input_and_runs_no_half_line) {
-  EXPECT_EQ(run("mkfifo items; exec 3<> items; printf 'a\\nhalf' >&3; weir run -a items -- echo > seen &\n"
+  EXPECT_EQ(run("mkfifo items; exec 3<> items; printf 'a\\nhalf' >&3; interruptible weir run -a items -- "
+                "echo > seen &\n"
                 "await test -s seen; kill -INT $!; wait $!; status=$?; cat seen; exit $status"),
             130);
   EXPECT_EQ(out, "a\n");
@@ -140,6 +179,20 @@ TEST_F(signals, sigterm_asks_first_and_then_kills) {
             143);
   EXPECT_EQ(out, "asked\nasked\n");
   EXPECT_THAT(err, HasSubstr("interrupted: 1: killed by signal 9"));
+}
+
+TEST_F(signals, a_hangup_asks_the_commands_to_stop) {
+  EXPECT_EQ(run(start(R"(trap "echo asked; exit" TERM; echo $$ > pid$1; await false)") +
+                "kill -HUP $weir; wait $weir"),
+            129);
+  EXPECT_EQ(out, "asked\nasked\n");
+}
+
+TEST_F(signals, those_that_the_parent_ignores_stay_ignored_also_by_commands) {
+  EXPECT_EQ(
+      run(R"(trap '' INT HUP; seq 2 | weir run -j1 -- sh -c 'kill -INT $PPID $$; kill -HUP $PPID $$; echo $1' _)"),
+      0);
+  EXPECT_EQ(out, "1\n2\n");
 }
 
 TEST_F(signals, nothing_of_the_groups_survives_kill_9) {

@@ -20,11 +20,13 @@ class shell : public testing::Test {
   void TearDown() override { std::filesystem::remove_all(folder_); }
 
   /// Returns the script's exit status. `await COMMAND...` waits until the command succeeds, and
-  /// `gone FILE` succeeds once the process named in the file is dead.
+  /// `gone FILE` succeeds once the process named in the file is dead. `interruptible COMMAND... &` undoes
+  /// bash's ignoring of SIGINT in the background.
   int run(const std::string& script) {
     std::ofstream{folder_ + "/.script"} << "PATH='" WEIR_FOLDER "':$PATH\n"
                                         << "await() { until \"$@\"; do sleep 0.01; done; }\n"
                                         << "gone() { ! grep -qs '^State:.[^ZX]' /proc/$(cat $1)/status; }\n"
+                                        << "interruptible() { exec env --default-signal=INT \"$@\"; }\n"
                                         << "export -f await\n"
                                         << "export SHELL=$BASH\n"  // Another shell would not pass `await` on.
                                         << script << '\n';
