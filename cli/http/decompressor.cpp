@@ -49,8 +49,9 @@ class zlib_decompressor final : public decompressor {
     const bool has_header = is_gzip_ || (first_byte & 0x0FU) == Z_DEFLATED;
     constexpr int either_header = 32;
     inflateEnd(&stream_);
-    if (inflateInit2(&stream_, has_header ? MAX_WBITS + either_header : -MAX_WBITS) != Z_OK)
+    if (inflateInit2(&stream_, has_header ? MAX_WBITS + either_header : -MAX_WBITS) != Z_OK) {
       throw std::bad_alloc{};
+    }
     is_complete_ = false;
   }
 
@@ -62,8 +63,9 @@ class zlib_decompressor final : public decompressor {
       stream_.next_out = reinterpret_cast<Bytef*>(buffer_.data());
       stream_.avail_out = static_cast<uInt>(buffer_.size());
       const int code = inflate(&stream_, Z_NO_FLUSH);
-      if (code != Z_OK && code != Z_STREAM_END && code != Z_BUF_ERROR)
+      if (code != Z_OK && code != Z_STREAM_END && code != Z_BUF_ERROR) {
         refuse_damaged(is_gzip_ ? "gzip" : "deflate");
+      }
       is_complete_ = code == Z_STREAM_END;
       unpacked({buffer_.data(), buffer_.size() - stream_.avail_out});
     } while (!is_complete_ && stream_.avail_out == 0);

@@ -102,8 +102,9 @@ void download::keep() {
   if (is_device_) return;
   // Without this, a power loss could leave neither the older file nor the new one. NFS, where the file has
   // a temporary name, may report a failed write no earlier than here.
-  if ((replaces_file_ || !temporary_.empty()) && ::fdatasync(file_.get()) != 0 && errno != EINVAL)
+  if ((replaces_file_ || !temporary_.empty()) && ::fdatasync(file_.get()) != 0 && errno != EINVAL) {
     fail_item_to(saving);
+  }
   std::error_code error;
   if (target_.has_parent_path()) fs::create_directories(target_.parent_path(), error);
   throw_if_failed(error);

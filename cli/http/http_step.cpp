@@ -72,8 +72,9 @@ class http_step final : public step {
 
     std::vector<destination> destinations() const override {
       std::vector<destination> replaced;
-      if (asked_.output && !settings().output_descriptor)
+      if (asked_.output && !settings().output_descriptor) {
         replaced.push_back({.is_file = true, .name = *asked_.output});
+      }
       if (asked_.url_names_upload) replaced.push_back({.is_file = false, .name = normalized_url(asked_.url)});
       return replaced;
     }

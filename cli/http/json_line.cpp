@@ -102,8 +102,9 @@ bool has_several_lines(const spool& body) {
   std::uint64_t offset = 0;
   for (std::size_t index = 0; index < body.pieces(); ++index) {
     const std::string_view piece = body.piece(index, scratch);
-    if (const std::size_t at = piece.find('\n'); at != std::string_view::npos)
+    if (const std::size_t at = piece.find('\n'); at != std::string_view::npos) {
       return offset + at + 1 < body.size();
+    }
     offset += piece.size();
   }
   return false;

@@ -36,8 +36,9 @@ std::string inside_json_string(std::string_view text, bool is_ascii) {
 void add_spellings(std::string_view secret, std::vector<std::string>& spellings) {
   const auto first = static_cast<std::ptrdiff_t>(spellings.size());
   const auto add = [&](std::string spelling) {
-    if (std::find(spellings.begin() + first, spellings.end(), spelling) == spellings.end())
+    if (std::find(spellings.begin() + first, spellings.end(), spelling) == spellings.end()) {
       spellings.push_back(std::move(spelling));
+    }
   };
   add(std::string{secret});
   if (std::ranges::all_of(secret, is_ascii_alphanumeric)) return;

@@ -58,6 +58,7 @@ void outgoing::apply_to(CURL* easy) {
   set_option(easy, CURLOPT_CUSTOMREQUEST, is_get ? nullptr : settings_.method.c_str());
   if (!is_get) apply_body(easy);
   apply_headers(easy);
+  apply_cookies(easy);
   if (asked_.login) {
     set_option(easy, CURLOPT_USERNAME, is_trusted_ ? asked_.login->user.c_str() : nullptr);
     set_option(easy, CURLOPT_PASSWORD, is_trusted_ ? asked_.login->password.c_str() : nullptr);
@@ -89,16 +90,9 @@ void outgoing::apply_headers(CURL* easy) {
   const auto add_default = [&](const std::string& line) {
     if (!has_header(headers_.get(), header_name(line))) add(line);
   };
-  std::string cookies;
   for (const auto* lines : {&settings_.saved_headers, &asked_.headers}) {
     for (const std::string& line : *lines) {
-      if (!is_trusted_ && !is_public_header(line)) continue;
-      // Given to libcurl this way, they share one header with the cookies that a redirect has set.
-      if (was_redirected_ && is_header(line, "Cookie") && !header_value(line).empty()) {
-        cookies.append(cookies.empty() ? "" : "; ").append(header_value(line));
-      } else {
-        add(line);
-      }
+      if ((is_trusted_ || is_public_header(line)) && !is_merged_cookie(line)) add(line);
     }
   }
   for (const std::string& line : settings_.default_headers) add_default(line);
@@ -106,7 +100,21 @@ void outgoing::apply_headers(CURL* easy) {
   if (asks_for_compression(settings_, asked_)) add_default(accept_encoding);
   if (upload_ && upload_->size() <= largest_unannounced_upload) add_default("Expect:");
   set_option(easy, CURLOPT_HTTPHEADER, headers_.get());
-  set_option(easy, CURLOPT_COOKIE, cookies.empty() ? nullptr : cookies.c_str());
+}
+
+// After a redirect, the user's cookies share one header with those that it has set.
+bool outgoing::is_merged_cookie(std::string_view line) const noexcept {
+  return was_redirected_ && is_header(line, "Cookie") && !header_value(line).empty();
+}
+
+void outgoing::apply_cookies(CURL* easy) const {
+  std::string cookies;
+  for (const auto* lines : {&settings_.saved_headers, &asked_.headers}) {
+    for (const std::string& line : *lines) {
+      if (is_merged_cookie(line)) cookies.append(cookies.empty() ? "" : "; ").append(header_value(line));
+    }
+  }
+  set_option(easy, CURLOPT_COOKIE, is_trusted_ && !cookies.empty() ? cookies.c_str() : nullptr);
 }
 
 bool outgoing::adapt_to_redirect(long status) noexcept {

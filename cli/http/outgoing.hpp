@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "http/curl_handles.hpp"
 #include "http/request.hpp"
@@ -32,6 +33,8 @@ class outgoing {
  private:
   void apply_body(CURL* easy);
   void apply_headers(CURL* easy);
+  void apply_cookies(CURL* easy) const;
+  [[nodiscard]] bool is_merged_cookie(std::string_view line) const noexcept;
 
   const request_settings& settings_;
   const request& asked_;

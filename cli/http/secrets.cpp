@@ -53,8 +53,9 @@ bool is_secret_name(std::string_view name) {
 }
 
 void add_secret(std::string_view text, bool is_certain, secret_list& found) {
-  if (text.size() >= (is_certain ? 1 : shortest_unnamed_secret))
+  if (text.size() >= (is_certain ? 1 : shortest_unnamed_secret)) {
     found.push_back({std::string{text}, is_certain});
+  }
 }
 
 std::string base64_encoded(const std::string& text) {
@@ -103,8 +104,9 @@ void find_long_tokens(std::string_view url, secret_list& found) {
   url.remove_prefix(std::min(url.find_first_of("/?", start_of_authority(url)), url.size()));
   while (!url.empty()) {
     const std::string_view word = take_until(url, "/?&=#");
-    if (word.size() >= shortest_token_in_url && std::ranges::any_of(word, is_ascii_digit))
+    if (word.size() >= shortest_token_in_url && std::ranges::any_of(word, is_ascii_digit)) {
       add_secret(word, false, found);
+    }
   }
 }
 
@@ -149,8 +151,9 @@ void find_url_secrets(std::string_view url, secret_list& found) {
   if (std::string_view password = login_of_url(url); !password.empty()) {
     const std::string_view user = take_until(password, ":");
     find_login_secrets(user, password, found);
-    if (url.find('%') != std::string_view::npos)
+    if (url.find('%') != std::string_view::npos) {
       find_login_secrets(percent_decoded(user), percent_decoded(password), found);
+    }
   }
   take_until(url, "?");
   while (!url.empty()) {

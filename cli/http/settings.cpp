@@ -92,8 +92,9 @@ request_settings settings_of(const http_options& options) {
   settings.may_repeat = is_idempotent(method) || options.retries_all_methods;
   if (options.json) settings.default_headers = {"Content-Type: application/json", "Accept: application/json"};
   // Some servers answer 411 without it.
-  if (!body && (method == "post" || method == "patch" || method == "put"))
+  if (!body && (method == "post" || method == "patch" || method == "put")) {
     settings.default_headers = {"Content-Length: 0"};
+  }
   return settings;
 }
 

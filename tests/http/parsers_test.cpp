@@ -43,8 +43,9 @@ std::vector<std::pair<std::string, std::string>> packed_forms(const std::string&
 std::string decoded(const std::string& coding, const std::string& packed, std::size_t piece_size) {
   std::string text;
   cli::content_decoder decoder{coding, false, [&](std::string_view piece) { text += piece; }};
-  for (std::size_t at = 0; at < packed.size(); at += piece_size)
+  for (std::size_t at = 0; at < packed.size(); at += piece_size) {
     decoder.feed(std::string_view{packed}.substr(at, piece_size));
+  }
   decoder.finish();
   return text;
 }

@@ -46,8 +46,9 @@ class service {
     if (outcome == "raw") client.send(body_of(asked));
     if (outcome == "endless") {
       const std::string block(65536, 'x');
-      for (bool is_open = client.send("HTTP/1.1 200 Scripted\r\n\r\n"); is_open;)
+      for (bool is_open = client.send("HTTP/1.1 200 Scripted\r\n\r\n"); is_open;) {
         is_open = client.send(block);
+      }
     }
     if (outcome == "cut" || outcome == "stall") {
       const std::string whole = reply(asked, "200");
@@ -131,8 +132,9 @@ class service {
     std::string body = asked.parameter("body", percent_decoded(asked.path.substr(1)));
     if (asked.query.contains("size")) body.assign(std::stoul(asked.parameter("size", "")), 'x');
     if (asked.query.contains("echo")) body = asked.bytes;
-    if (asked.query.contains("file"))
+    if (asked.query.contains("file")) {
       body = (std::ostringstream{} << std::ifstream{asked.parameter("file", "")}.rdbuf()).str();
+    }
     return body;
   }
 
