@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "input/header_template.hpp"
+#include "input/csv_splitter.hpp"
 #include "input/invariants.hpp"
 #include "require.hpp"
 
@@ -21,12 +21,17 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   require(parsed.expand_with(spell) == pattern);
 
   try_expand<cli::url_template>(text, pattern);
+  require(try_expand<cli::url_template>(text, std::string{"{}"}).value_or("").find_first_of(" \r\n") ==
+          std::string::npos);
+  try_expand<cli::body_template>(text, "<![CDATA[" + pattern, cli::body_kind::xml);
+  std::vector<std::string> command = cli::split_row(pattern, {' '});
+  command.emplace_back("{}");
+  try_expand<cli::command_template>(text, command, false);
   require(url_keeps_its_shape(pattern, text));
   require(url_keeps_its_domain("{}", "{+}" + pattern, text));
   require(json_keeps_its_shape(pattern, text));
+  require(xml_keeps_its_shape(pattern, text));
   require(path_stays_in_its_folder(pattern, text));
   require(argument_is_no_option(pattern, text));
-  require(try_expand<cli::header_template>(text, pattern).value_or("").find_first_of({'\r', '\n', '\0'}) ==
-          std::string::npos);
   return 0;
 }

@@ -19,7 +19,7 @@ namespace {
 body_kind kind_of_body(const http_options& options, const header_options& headers) {
   if (headers.content_type()) {
     const body_kind named = body_kind_of(*headers.content_type());
-    if (named != body_kind::other || !options.json) return named;
+    if (!options.json || (named != body_kind::other && named != body_kind::unknown)) return named;
   }
   return options.json ? body_kind::json : body_kind::form;
 }

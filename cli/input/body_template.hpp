@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +10,13 @@
 
 namespace cli {
 
-enum class body_kind : std::uint8_t { json, form, other };
+enum class body_kind : std::uint8_t {
+  json,
+  form,
+  xml,
+  other,    // Plain text or bytes, which need no escaping.
+  unknown,  // A syntax that weir cannot escape for.
+};
 
 /// From the value of a `Content-Type` header.
 body_kind body_kind_of(std::string_view content_type);
@@ -24,9 +31,10 @@ class body_template {
   [[nodiscard]] std::string expand(const item& input) const;
 
  private:
-  using escaper = std::string (*)(const placeholder&, const item&);
+  using escaper = std::function<std::string(const placeholder&, const item&)>;
 
   void choose_json_escapers();
+  void choose_xml_escapers();
 
   text_template text_;
   std::vector<escaper> escapers_;

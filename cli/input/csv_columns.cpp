@@ -5,18 +5,18 @@
 
 #include <fmt/core.h>
 
+#include "exit_code.hpp"
+#include "input/input_errors.hpp"
 #include "input/text.hpp"
 
 namespace cli {
 namespace {
 
-void append_quoted(std::string& to, std::string_view cell) {
-  to += '"';
-  for (const char byte : cell) {
-    if (byte == '"') to += '"';
-    to += byte;
-  }
-  to += '"';
+std::vector<std::string> sorted_names(std::span<const std::string> cells) {
+  std::vector<std::string> names;
+  for (const std::string& cell : cells) names.emplace_back(trimmed(without_byte_order_marks(cell)));
+  std::ranges::sort(names);
+  return names;
 }
 
 }  // namespace
@@ -24,81 +24,101 @@ void append_quoted(std::string& to, std::string_view cell) {
 std::vector<std::size_t> find_columns(std::span<const std::string> header, std::string_view name) {
   name = trimmed(name);
   if (name.empty()) return {};
+  const std::string folded_name = folded(name);
   std::vector<std::size_t> exact;
-  std::vector<std::size_t> in_any_case;
+  std::vector<std::size_t> alike;
   for (std::size_t at = 0; at < header.size(); ++at) {
     if (trimmed(header[at]) == name) exact.push_back(at);
-    if (equal_in_any_case(trimmed(header[at]), name)) in_any_case.push_back(at);
+    if (trimmed(folded(header[at])) == folded_name) alike.push_back(at);
   }
-  return exact.empty() ? in_any_case : exact;
+  return exact.empty() ? alike : exact;
 }
 
-csv_columns::csv_columns(csv_row header, std::span<const std::string> fields, std::string_view input_name)
-    : header_(std::move(header)) {
-  for (const std::string& field : fields) {
+std::size_t count_named_columns(std::span<const std::string> header, std::span<const std::string> names) {
+  const auto is_there = [&](const std::string& name) { return !find_columns(header, name).empty(); };
+  return static_cast<std::size_t>(std::ranges::count_if(names, is_there));
+}
+
+csv_columns::csv_columns(csv_row header, const input_layout& layout)
+    : layout_(&layout),
+      header_(std::move(header)),
+      ids_(header_.id_cells()),
+      sorted_names_(sorted_names(header_.cells)) {
+  for (const std::string& field : layout.fields) {
     const std::vector<std::size_t> found = find_columns(header_.cells, field);
-    if (found.size() > 1) {
-      refuse_line(header_.line, input_name,
-                  fmt::format("has the column {} twice, as columns {} and {}; rename one", field,
-                              found[0] + 1, found[1] + 1));
+    if (found.size() == 1) {
+      field_positions_.push_back(found.front());
+      continue;
     }
-    field_positions_.push_back(found.at(0));
+    const std::string source =
+        layout.columns ? "--columns" : fmt::format("line {} of {}", header_.line, layout.name);
+    throw fatal_error(exit_code::bad_usage,
+                      found.empty()
+                          ? fmt::format("{} has no column '{}'", source, field)
+                          : fmt::format("{} has the column {} twice, as columns {} and {}; rename one",
+                                        source, field, found[0] + 1, found[1] + 1));
   }
-  for (std::size_t at = 0; at < header_.cells.size(); ++at) {
-    by_label_.emplace_back(ascii_lowercase(trimmed(header_.cells[at])), at);
-    if (!by_label_.back().first.empty()) named_cells_ = at + 1;
-  }
-  std::ranges::sort(by_label_);
 }
 
-item csv_columns::make_item(csv_row row) const {
+item csv_columns::make_item(csv_row row) {
   item made{.text = {}, .fault = find_fault(row)};
   if (made.fault.empty()) {
-    made.identity = identity_of(row);
+    made.identity = ids_.id_for(row.id_cells());
     made.fields.reserve(field_positions_.size());
     for (const std::size_t at : field_positions_) made.fields.push_back({row.cells[at]});
+    const auto is_filled = [](const std::string& cell) { return !cell.empty(); };
+    if (width() == 1 && std::none_of(row.cells.begin() + 1, row.cells.end(), is_filled)) {
+      made.value = row.cells.front();
+    }
+    const auto is_unicode = [](const field_value& field) { return is_utf8(field.text); };
+    if (!std::ranges::all_of(made.fields, is_unicode) || (layout_->uses_item && !is_utf8(row.text))) {
+      made.fault = fmt::format("line {} {}", row.line, not_utf8);
+      made.fields.clear();
+    }
   }
   made.text = std::move(row.text);
   return made;
 }
 
-bool csv_columns::has_padded_field(const item& made) const {
-  for (std::size_t at = 0; at < made.fields.size(); ++at) {
-    if (made.fields[at].text.starts_with(' ') && header_.cells[field_positions_[at]].starts_with(' ')) {
-      return true;
-    }
-  }
-  return false;
+bool csv_columns::is_header(const csv_row& row) const {
+  const auto is_same = [](const std::string& cell, const std::string& name) {
+    return trimmed(without_byte_order_marks(cell)) == trimmed(name);
+  };
+  return without_byte_order_marks(row.text) == header_.text ||
+         std::ranges::equal(row.cells, header_.cells, is_same);
 }
 
-std::string csv_columns::find_fault(const csv_row& row) const {
+std::string csv_columns::find_fault(const csv_row& row) {
   if (row.has == csv_row::flaw::text_after_quote) {
     return fmt::format("line {} has text after a closing quote; a quote within quotes is written twice",
                        row.line);
   }
-  const std::size_t cells = row.cells.size();
-  if (cells < named_cells_ || cells > header_.cells.size()) {
-    return fmt::format("line {} has {} {}, but the header has {}", row.line, cells,
-                       cells == 1 ? "cell" : "cells", header_.cells.size());
+  // Files that were joined repeat their header.
+  if (is_header(row)) return fmt::format("line {} repeats the header", row.line);
+  const std::string_view first_cell = trimmed(without_byte_order_marks(row.cells.front()));
+  if (std::binary_search(sorted_names_.begin(), sorted_names_.end(), first_cell) &&
+      sorted_names(row.cells) == sorted_names_) {
+    refuse_line(row.line, layout_->name, "is a second header, with the columns in another order");
   }
-  // As when files are joined. A single cell may equal its column's name by chance.
-  const bool repeats_header =
-      row.cells == header_.cells || without_byte_order_marks(row.text) == header_.text;
-  return repeats_header && cells > 1 ? fmt::format("line {} repeats the header", row.line) : "";
+
+  const std::size_t cells = row.cells.size();
+  if (cells < width() || (cells > header_.cells.size() && !has_only_spare_delimiters(row))) {
+    return fmt::format("line {} has {} {}, but {} has {}", row.line, cells, cells == 1 ? "cell" : "cells",
+                       layout_->columns ? "--columns" : "the header", header_.cells.size());
+  }
+  if (cells == width() && row.cells.back().empty()) has_seen_empty_last_cell_ = true;
+  return "";
 }
 
-// --state stores this, so it can never change. docs/input.md describes it.
-std::string csv_columns::identity_of(const csv_row& row) const {
-  std::string identity;
-  for (const auto& [label, position] : by_label_) {
-    const std::string_view cell = position < row.cells.size() ? row.cells[position] : std::string_view{};
-    if (cell.empty() && position >= named_cells_) continue;
-    if (!identity.empty()) identity += ',';
-    append_quoted(identity, label);
-    identity += ',';
-    append_quoted(identity, cell);
-  }
-  return identity;
+// A row may end in a delimiter. But `3,Lee, Ann,` is rather an unquoted comma and an empty last cell. Its
+// signs are a cell that begins with a space, and an earlier row that left the last cell empty with no more
+// commas.
+bool csv_columns::has_only_spare_delimiters(const csv_row& row) const {
+  const std::span cells{row.cells};
+  const auto is_blank = [](const std::string& cell) { return trimmed(cell).empty(); };
+  const auto looks_split = [](const std::string& cell) { return cell.starts_with(' '); };
+  return std::ranges::all_of(cells.subspan(width()), is_blank) && !has_seen_empty_last_cell_ &&
+         std::ranges::none_of(cells.first(width()), looks_split);
 }
 
 }  // namespace cli

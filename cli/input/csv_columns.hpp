@@ -4,36 +4,43 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "input/csv_splitter.hpp"
+#include "input/input_layout.hpp"
 #include "input/item.hpp"
+#include "input/row_identity.hpp"
 
 namespace cli {
 
-/// The positions of the cells that bear the name: exactly if any does, else in any letter case.
+/// The positions of the columns with this name: the exact matches if there are any, else those that match
+/// after `folded`.
 std::vector<std::size_t> find_columns(std::span<const std::string> header, std::string_view name);
+/// How many of the names the header has.
+std::size_t count_named_columns(std::span<const std::string> header, std::span<const std::string> names);
 
 /// Makes items of the rows under a header.
 class csv_columns {
  public:
-  /// The header must have every field. Throws `fatal_error` if it has one twice.
-  csv_columns(csv_row header, std::span<const std::string> fields, std::string_view input_name);
+  /// Throws `fatal_error` unless the header has each of the layout's fields once.
+  csv_columns(csv_row header, const input_layout& layout);
 
-  [[nodiscard]] const csv_row& header() const noexcept { return header_; }
-  [[nodiscard]] item make_item(csv_row row) const;
-  /// Whether a field begins with a space, as its name does: the file was typed as "a, b".
-  [[nodiscard]] bool has_padded_field(const item& made) const;
+  /// Throws `fatal_error` at a second header with the columns in another order.
+  item make_item(csv_row row);
+  [[nodiscard]] bool is_header(const csv_row& row) const;
+  /// The number of columns, without nameless ones at the end.
+  [[nodiscard]] std::size_t width() const noexcept { return ids_.width(); }
 
  private:
-  [[nodiscard]] std::string find_fault(const csv_row& row) const;
-  [[nodiscard]] std::string identity_of(const csv_row& row) const;
+  std::string find_fault(const csv_row& row);
+  [[nodiscard]] bool has_only_spare_delimiters(const csv_row& row) const;
 
+  const input_layout* layout_;
   csv_row header_;
-  std::size_t named_cells_ = 0;  // Columns without a name at the end may be left off.
+  row_id_writer ids_;
+  std::vector<std::string> sorted_names_;
   std::vector<std::size_t> field_positions_;
-  std::vector<std::pair<std::string, std::size_t>> by_label_;  // Each column's name and position, sorted.
+  bool has_seen_empty_last_cell_ = false;
 };
 
 }  // namespace cli

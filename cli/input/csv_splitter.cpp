@@ -19,29 +19,65 @@ bool csv_row::is_blank() const {
          std::ranges::all_of(cells, [](const std::string& cell) { return trimmed(cell).empty(); });
 }
 
-csv_splitter::csv_splitter(char delimiter) : delimiter_(delimiter) {
+csv_splitter::csv_splitter(csv_dialect dialect) : dialect_(dialect) {
   csv_init(&parser_, strict);
-  csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
-  csv_set_space_func(&parser_, [](unsigned char /*byte*/) { return 0; });  // Trim nothing.
+  csv_set_delim(&parser_, static_cast<unsigned char>(dialect.delimiter));
+  if (dialect.trims_spaces && dialect.delimiter != ' ') {
+    csv_set_space_func(&parser_, [](unsigned char byte) { return byte == ' ' ? 1 : 0; });
+  } else {
+    csv_set_space_func(&parser_, [](unsigned char /*byte*/) { return 0; });
+  }
   csv_set_blk_size(&parser_, 4096);
 }
 
-std::optional<csv_row> csv_splitter::take(const input_line& line) {
-  const bool is_first_line = row_.line == 0;
-  if (is_first_line) row_.line = line.number;
+std::optional<csv_row> csv_splitter::take(const input_record& line) {
+  const bool is_first_line = !is_open();
+  if (is_first_line) row_.line = line.line;
   row_.text += line.text;
   if (row_.text.size() > longest_item) return give_up(csv_row::flaw::unclosed_quote);
   if (!parse_with_bare_quotes(line.text)) {
     return give_up(is_first_line ? csv_row::flaw::text_after_quote : csv_row::flaw::unclosed_quote);
   }
-  parse({&line.end, 1});
+  const std::string_view line_end = line.line_end == "\r" ? "\r" : "\n";
+  parse(line_end);
   if (!std::exchange(is_row_complete_, false)) {
-    row_.text += line.end;
+    row_.text += line_end;
+    exact_text_.append(line.text).append(line.line_end);
     return std::nullopt;
   }
-  csv_row complete = std::exchange(row_, {});
-  row_.cells.reserve(complete.cells.size());
-  return complete;
+  if (!is_first_line) exact_text_ += line.text;
+  if (!line.line_end.empty()) rows_end_in_crlf_ = line.line_end == "\r\n";
+  return complete_row();
+}
+
+csv_row csv_splitter::complete_row() {
+  csv_row row = std::exchange(row_, {});
+  if (dialect_.trims_spaces) {
+    row.raw_cells = split_row(row.text, {dialect_.delimiter});
+    if (row.raw_cells.size() != row.cells.size()) row.raw_cells.clear();
+  }
+  // Where rows end in CRLF, one in a cell is just that file's line break. Elsewhere it is data.
+  std::string exact = std::exchange(exact_text_, {});
+  if (!rows_end_in_crlf_ && exact.size() > row.text.size()) {
+    if (row.raw_cells.empty()) row.raw_cells = std::move(row.cells);
+    row.cells = split(exact);
+    row.text = std::move(exact);
+  }
+  row_.cells.reserve(row.cells.size());
+  return row;
+}
+
+std::optional<csv_row> csv_splitter::finish() {
+  return is_open() ? std::optional{give_up(csv_row::flaw::unclosed_quote)} : std::nullopt;
+}
+
+std::vector<std::string> csv_splitter::split(std::string_view row) {
+  const bool is_valid =
+      parse_with_bare_quotes(row) && !is_row_complete_ && parse("\n") == 1 && is_row_complete_;
+  is_row_complete_ = false;
+  if (is_valid) return std::exchange(row_, {}).cells;
+  give_up(csv_row::flaw::unclosed_quote);
+  return {};
 }
 
 std::size_t csv_splitter::parse(std::string_view bytes) {
@@ -56,7 +92,7 @@ std::size_t csv_splitter::parse(std::string_view bytes) {
   return taken;
 }
 
-// A quote within an unquoted cell, as in 5" disk, is text, though strictness refuses it.
+// A quote within an unquoted cell, as in 5" disk, is text, though strict mode refuses it.
 bool csv_splitter::parse_with_bare_quotes(std::string_view bytes) {
   for (;;) {
     bytes.remove_prefix(parse(bytes));
@@ -70,8 +106,18 @@ bool csv_splitter::parse_with_bare_quotes(std::string_view bytes) {
 
 csv_row csv_splitter::give_up(csv_row::flaw cause) {
   csv_fini(&parser_, nullptr, nullptr, nullptr);
+  exact_text_.clear();
   row_.has = cause;
   return std::exchange(row_, {});
+}
+
+std::string csv_quoted(std::string_view cell) {
+  std::string quoted = "\"";
+  for (const char byte : cell) {
+    if (byte == '"') quoted += '"';
+    quoted += byte;
+  }
+  return quoted += '"';
 }
 
 }  // namespace cli

@@ -6,13 +6,15 @@
 
 namespace cli {
 
-enum class input_format : std::uint8_t { lines, null_separated, csv, jsonl };
+enum class input_format : std::uint8_t { lines, null_separated, csv, jsonl, json };
 
 struct input_options {
   std::optional<std::string> file;
-  /// Without one: lines, unless a template names a field and the file's extension says otherwise.
+  /// Without one, it is detected from the templates, the file's name and its first lines.
   std::optional<input_format> format;
   std::string braces = "{}";
+  /// The header of a table that has none, with commas between the names.
+  std::optional<std::string> columns{};
 };
 
 }  // namespace cli

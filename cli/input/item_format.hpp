@@ -1,34 +1,30 @@
 #pragma once
 
-#include <optional>
+#include <deque>
 #include <string>
 #include <vector>
 
 #include "input/item.hpp"
-#include "input/line_splitter.hpp"
+#include "input/record_splitter.hpp"
 
 namespace cli {
 
-/// What is known of the input before it is read.
-struct input_layout {
-  std::string name;  // For messages.
-  input_format format = input_format::lines;
-  std::vector<std::string> fields{};
-  char usual_delimiter = ',';
+/// What a format has made and the parser has not yet handed on.
+struct format_output {
+  std::deque<item> items;  // Not yet numbered.
+  std::vector<std::string> notes;
 };
 
-/// Makes items of lines. Its functions throw `fatal_error` at input that cannot be right.
+/// Makes items of records. Its functions throw `fatal_error` if the input is unreadable or ambiguous.
 class item_format {
  public:
   virtual ~item_format() = default;
 
-  /// The item that the line completes, not yet numbered.
-  virtual std::optional<item> take(const input_line& line) = 0;
-  /// There are no more lines.
-  virtual void finish() {}
+  virtual void take(const input_record& record, format_output& out) = 0;
+  /// Called once, after the last record.
+  virtual void finish(format_output& out) = 0;
 
   [[nodiscard]] virtual std::string header() const { return {}; }
-  virtual std::vector<std::string> take_notes() { return {}; }
 };
 
 }  // namespace cli

@@ -7,7 +7,7 @@
 #include <array>
 #include <utility>
 
-#include "input/text.hpp"
+#include "exit_code.hpp"
 
 namespace cli {
 namespace {
@@ -17,9 +17,9 @@ constexpr std::size_t buffer_size = std::size_t{64} << 10;
 bool names_a_file(const input_options& options) { return options.file && *options.file != "-"; }
 
 input_layout layout_of(const input_options& options, const template_set& templates) {
-  std::string name = names_a_file(options) ? *options.file : "standard input";
-  const char delimiter = ascii_lowercase(name).ends_with(".tsv") ? '\t' : ',';
-  return {std::move(name), templates.format(), templates.fields(), delimiter};
+  input_layout layout = templates.layout();
+  layout.name = names_a_file(options) ? *options.file : "standard input";
+  return layout;
 }
 
 }  // namespace

@@ -18,10 +18,10 @@ namespace cli {
 /// The items of a file or of standard input. It reads no further than it is asked to.
 class item_reader {
  public:
-  /// Opens the file, and neither reads nor waits. All templates must be parsed by now.
+  /// Opens the file without reading or waiting. All templates must be parsed by now.
   item_reader(const input_options& options, const template_set& templates);
 
-  /// Waits for the next item. Throws `fatal_error` at input that cannot be right.
+  /// Waits for the next item. Throws `fatal_error` if the input is unreadable or ambiguous.
   std::optional<item> next();
   /// Whether `next` is sure not to wait for the producer.
   [[nodiscard]] bool has_buffered() const noexcept { return ahead_.has_value(); }
@@ -29,16 +29,19 @@ class item_reader {
   /// From any thread: ends a wait for input, and with it the items. Half a record is never given.
   void interrupt() const noexcept { interrupted_.ring(); }
 
-  /// After the first `next`: what must stand above CSV rows for them to be read again. Else empty.
+  /// After the first `next`: the header to print above rows so that they can be read again. Empty unless the
+  /// input is a table.
   [[nodiscard]] std::string header() const { return parser_.header(); }
   /// Messages for the user, each given once.
   std::vector<std::string> take_notes() { return parser_.take_notes(); }
 
-  /// From any thread: reads a regular file a second time. Empty for other input, at a fault, or if stopped.
+  /// The descriptor that it reads.
+  [[nodiscard]] int input() const noexcept { return file_.is_open() ? file_.get() : STDIN_FILENO; }
+
+  /// From any thread: counts by reading a regular file again. Empty for other input, on an error or a stop.
   [[nodiscard]] std::optional<std::uint64_t> count_items(std::stop_token stop) const;
 
  private:
-  [[nodiscard]] int input() const noexcept { return file_.is_open() ? file_.get() : STDIN_FILENO; }
   bool refill();
 
   input_layout layout_;

@@ -6,89 +6,89 @@
 #include <fmt/core.h>
 
 #include "exit_code.hpp"
+#include "input/input_errors.hpp"
 #include "input/text.hpp"
 
 namespace cli {
+namespace {
 
-void refuse_line(std::uint64_t number, std::string_view input_name, std::string_view cause) {
-  throw fatal_error(exit_code::bad_usage, fmt::format("line {} of {} {}", number, input_name, cause));
+constexpr std::size_t longest_raw_line = byte_order_mark.size() + longest_item + 1;  // With the CR of a CRLF.
+
+// A binary file can have a line break before its first NUL byte, and that line must not become an item.
+bool is_binary_start(std::string_view line) {
+  const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\t' && byte != '\r'; };
+  return line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF") ||
+         (std::ranges::any_of(line, is_control) && !is_utf8(line));
 }
 
-line_splitter::line_splitter(input_format format, std::string input_name)
-    : format_(format), input_name_(std::move(input_name)) {}
+}  // namespace
 
-void line_splitter::supply(std::string_view bytes) noexcept {
-  unread_ = bytes;
+line_splitter::line_splitter(input_format format, std::string input_name)
+    : input_name_(std::move(input_name)),
+      is_null_separated_(format == input_format::null_separated),
+      ends_at_cr_(format == input_format::csv) {}
+
+void line_splitter::supply(std::string_view bytes) {
+  buffer_.erase(0, std::exchange(start_, 0));
+  buffer_ += bytes;
   has_ended_ = bytes.empty();
 }
 
-std::optional<input_line> line_splitter::next() {
-  if (std::exchange(is_begun_given_, false)) begun_.clear();
-  if (format_ == input_format::csv && begun_.ends_with('\r') && !unread_.empty() && unread_.front() != '\n') {
-    is_begun_given_ = true;
-    return complete(begun_, '\r');
-  }
-
-  const std::size_t end = find_end();
+std::optional<input_record> line_splitter::next() {
+  std::size_t end = find_end();
   if (end == std::string_view::npos) {
-    begun_ += std::exchange(unread_, {});
-    check(begun_, false);
-    if (!has_ended_ || begun_.empty()) return std::nullopt;
-    is_begun_given_ = true;
-    return complete(begun_, '\n');
+    if (unread().empty() || (!has_ended_ && unread().size() <= longest_raw_line)) return std::nullopt;
+    if (number_ == 1 && !is_null_separated_ && !std::exchange(ends_at_cr_, true)) {
+      searched_ = 0;
+      end = find_end();
+    }
+    end = std::min(end, unread().size());
   }
-
-  std::string_view text = unread_.substr(0, end);
-  const char terminator = unread_[end];
-  unread_.remove_prefix(end + 1);
-  if (!begun_.empty()) {
-    text = begun_ += text;
-    is_begun_given_ = true;
-  }
-  return complete(text, terminator);
+  searched_ = 0;
+  return is_null_separated_ ? take_item(end) : take_line(end);
 }
 
-std::size_t line_splitter::find_end() const noexcept {
-  if (format_ == input_format::null_separated) return unread_.find('\0');
-  if (format_ != input_format::csv) return unread_.find('\n');
-  const auto is_end = [](char byte) { return byte == '\n' || byte == '\r'; };
-  const auto end = static_cast<std::size_t>(std::ranges::find_if(unread_, is_end) - unread_.begin());
-  if (end == unread_.size()) return std::string_view::npos;
-  if (unread_[end] == '\n') return end;
-  if (end + 1 == unread_.size()) return std::string_view::npos;  // The next byte decides.
-  return unread_[end + 1] == '\n' ? end + 1 : end;
-}
+// Returns the position of the byte that ends the next record. Of a CRLF, that is the LF.
+std::size_t line_splitter::find_end() {
+  const std::string_view text = unread();
+  const std::size_t from = std::exchange(searched_, text.size());
+  if (!ends_at_cr_) return text.find(is_null_separated_ ? '\0' : '\n', from);
 
-input_line line_splitter::complete(std::string_view text, char end) {
-  check(text, true);
-  if (format_ != input_format::null_separated) {
-    if (number_ == 1 && text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-    if (text.ends_with('\r')) text.remove_suffix(1);
+  for (std::size_t at = from; at < text.size(); ++at) {
+    if (text[at] == '\n') return at;
+    if (text[at] != '\r') continue;
+    if (at + 1 < text.size()) return text[at + 1] == '\n' ? at + 1 : at;
+    if (has_ended_) return at;
+    searched_ = at;  // An LF may still follow.
   }
-  return {number_++, text, end};
+  return std::string_view::npos;
 }
 
-void line_splitter::check(std::string_view text, bool is_ended) const {
-  if (format_ == input_format::null_separated) {
-    if (text.size() <= longest_item) return;
+input_record line_splitter::take_item(std::size_t size) {
+  if (size > longest_item) {
     throw fatal_error(exit_code::bad_usage,
                       fmt::format("item {} of {} is longer than the limit of 1 MiB", number_, input_name_));
   }
-  if (number_ == 1 && (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))) {
-    refuse_line(number_, input_name_, "is UTF-16, which has NUL bytes; save the file as UTF-8");
+  const std::string_view text = unread().substr(0, size);
+  start_ = std::min(start_ + size + 1, buffer_.size());
+  return {number_++, text};
+}
+
+input_record line_splitter::take_line(std::size_t size) {
+  std::string_view text = unread().substr(0, size);
+  if (text.find('\0') != std::string_view::npos || (number_ == 1 && is_binary_start(text))) {
+    refuse_binary(number_, input_name_);
   }
-  if (text.find('\0') != std::string_view::npos) {
-    refuse_line(number_, input_name_,
-                "has a NUL byte; save a UTF-16 file as UTF-8, or use -0 if NUL separates the items");
+  std::string_view line_end;
+  if (size < unread().size()) line_end = unread()[size] == '\r' ? "\r" : "\n";
+  if (text.ends_with('\r')) {
+    text.remove_suffix(1);
+    line_end = "\r\n";
   }
   if (number_ == 1 && text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  if (text.ends_with('\r')) text.remove_suffix(1);
-  const bool is_too_long = text.size() > longest_item;
-  const bool will_have_no_lf = number_ == 1 && !is_ended && (has_ended_ || is_too_long);
-  if (will_have_no_lf && text.find('\r') != std::string_view::npos) {
-    refuse_line(number_, input_name_, R"(ends with a lone CR; convert the line ends with tr '\r' '\n')");
-  }
-  if (is_too_long) refuse_line(number_, input_name_, "is longer than the limit of 1 MiB");
+  if (text.size() > longest_item) refuse_line(number_, input_name_, "is longer than the limit of 1 MiB");
+  start_ = std::min(start_ + size + 1, buffer_.size());
+  return {number_++, text, line_end};
 }
 
 }  // namespace cli

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "exit_code.hpp"
+#include "input/foreign_placeholders.hpp"
 
 namespace cli {
 
 path_template::path_template(std::string_view text, template_set& templates) : text_(templates.parse(text)) {
+  refuse_foreign_placeholders_in_path(text_, templates.braces());
   const std::string sample =
       text_.expand_with([](std::size_t /*at*/, std::string& result) { result += 'x'; });
   if (text_.has_placeholder() && leaves_folder(sample)) {

@@ -10,7 +10,7 @@ namespace cli {
 /// The path of a file to write, which stays in the folder named before the first placeholder.
 class path_template {
  public:
-  /// Throws `fatal_error` if the template has `..` after a placeholder.
+  /// Throws `fatal_error` if the template has `..` after a placeholder, or a mistyped placeholder.
   path_template(std::string_view text, template_set& templates);
 
   /// Throws `item_error` if the path would leave the folder, or name no file.

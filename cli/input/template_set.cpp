@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "exit_code.hpp"
+#include "input/csv_splitter.hpp"
 #include "input/text.hpp"
 
 namespace cli {
@@ -19,46 +20,67 @@ constexpr std::array<std::pair<std::string_view, placeholder::part>, 6> parts_by
     {"#", placeholder::part::number},
 }};
 
-input_format format_by_extension(std::string_view file) {
-  const std::string name = ascii_lowercase(file);
+std::optional<input_format> format_by_extension(std::string_view name) {
   if (name.ends_with(".csv") || name.ends_with(".tsv")) return input_format::csv;
   if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) return input_format::jsonl;
-  return input_format::lines;
+  if (name.ends_with(".json")) return input_format::json;
+  return std::nullopt;
 }
 
 bool can_be_brace(char byte) {
   return byte > ' ' && byte <= '~' && !is_ascii_alphanumeric(byte) && !is_one_of(byte, "./#+");
 }
 
-}  // namespace
-
-template_set::template_set(const input_options& options)
-    : braces_(options.braces),
-      is_format_given_(options.format.has_value()),
-      format_with_fields_(options.format.value_or(format_by_extension(options.file.value_or("")))) {
-  if (braces_.size() != 2 || !std::ranges::all_of(braces_, can_be_brace)) {
+void check_input_options(const input_options& options) {
+  if (options.braces.size() != 2 || !std::ranges::all_of(options.braces, can_be_brace)) {
     throw fatal_error(exit_code::bad_usage,
                       "--braces takes two ASCII punctuation marks other than . / # +, such as '<>'");
   }
+  if (!options.columns) return;
+  if (options.format.value_or(input_format::csv) != input_format::csv) {
+    throw fatal_error(exit_code::bad_usage, "--columns is for a table, so it excludes other formats");
+  }
+  if (csv_row{.text = {}, .cells = split_row(*options.columns, {',', true})}.is_blank()) {
+    throw fatal_error(exit_code::bad_usage,
+                      "--columns takes names with commas between them, such as id,name");
+  }
 }
 
-input_format template_set::format() const noexcept {
-  return is_format_given_ || !fields_.empty() ? format_with_fields_ : input_format::lines;
+}  // namespace
+
+template_set::template_set(const input_options& options) {
+  check_input_options(options);
+  const std::string file = ascii_lowercase(options.file.value_or(""));
+  layout_.format = options.columns ? input_format::csv : options.format;
+  layout_.format_by_name = format_by_extension(file);
+  layout_.usual_delimiter = file.ends_with(".tsv") ? '\t' : ',';
+  layout_.columns = options.columns;
+  layout_.braces = options.braces;
 }
 
-text_template template_set::parse(std::string_view text, bool is_url) {
+bool template_set::allow_fields_as_text(std::string error_if_fields) {
+  if (is_format_stated()) return false;
+  layout_.fields_may_be_text = true;
+  layout_.error_if_fields = std::move(error_if_fields);
+  return true;
+}
+
+text_template template_set::parse(std::string_view text, context where) {
   std::vector<std::string> texts(1);
   std::vector<placeholder> placeholders;
   while (!text.empty()) {
-    const std::size_t next_brace = std::min(text.find_first_of(braces_, 1), text.size() - 1);
+    const std::size_t next_brace = std::min(text.find_first_of(braces(), 1), text.size() - 1);
     const std::string_view candidate = text.substr(0, next_brace + 1);
-    if (auto found = recognise(candidate, is_url)) {
+    const bool is_go_template = where == context::argument && !is_format_stated() &&
+                                candidate.starts_with("{.") && candidate != "{.}" &&
+                                texts.back().ends_with('{') && text.substr(next_brace).starts_with("}}");
+    if (auto found = is_go_template ? std::nullopt : recognise(candidate, where == context::url)) {
       placeholders.push_back(std::move(*found));
       has_placeholder_ = true;
       texts.emplace_back();
       text.remove_prefix(candidate.size());
     } else {
-      const std::string_view plain = text.substr(0, text.find(braces_.front(), 1));
+      const std::string_view plain = text.substr(0, text.find(braces().front(), 1));
       texts.back() += plain;
       text.remove_prefix(plain.size());
     }
@@ -67,7 +89,7 @@ text_template template_set::parse(std::string_view text, bool is_url) {
 }
 
 std::optional<placeholder> template_set::recognise(std::string_view spelling, bool is_url) {
-  if (spelling.size() < 2 || spelling.front() != braces_.front() || spelling.back() != braces_.back()) {
+  if (spelling.size() < 2 || spelling.front() != braces().front() || spelling.back() != braces().back()) {
     return std::nullopt;
   }
   std::string_view inside = spelling.substr(1, spelling.size() - 2);
@@ -78,16 +100,19 @@ std::optional<placeholder> template_set::recognise(std::string_view spelling, bo
     if (inside != known) continue;
     found.takes = part;
     uses_number_ = uses_number_ || part == placeholder::part::number;
+    layout_.uses_item = layout_.uses_item || found.uses_item();
     return found;
   }
 
-  const bool has_fields =
-      format_with_fields_ == input_format::csv || format_with_fields_ == input_format::jsonl;
-  if (!has_fields || !inside.starts_with('.')) return std::nullopt;
+  const bool is_list =
+      layout_.format == input_format::lines || layout_.format == input_format::null_separated;
+  if (is_list || !inside.starts_with('.')) return std::nullopt;
   inside.remove_prefix(1);
+  std::vector<std::string>& fields = layout_.fields;
   found.takes = placeholder::part::field;
-  found.field = static_cast<std::size_t>(std::ranges::find(fields_, inside) - fields_.begin());
-  if (found.field == fields_.size()) fields_.emplace_back(inside);
+  found.field = static_cast<std::size_t>(std::ranges::find(fields, inside) - fields.begin());
+  if (found.field == fields.size()) fields.emplace_back(inside);
+  layout_.fields_may_be_text = false;  // A later template, such as that of --per, does need its field.
   return found;
 }
 

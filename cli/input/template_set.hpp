@@ -1,42 +1,55 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "input/input_layout.hpp"
 #include "input/input_options.hpp"
 #include "input/text_template.hpp"
 
 namespace cli {
 
-/// Parses all the templates of one run, and so learns what the reader must supply.
+/// Parses all the templates of one run, and so learns what the input must supply.
 class template_set {
  public:
-  /// Throws `fatal_error` for braces that cannot serve.
+  /// Throws `fatal_error` if the options are unusable.
   explicit template_set(const input_options& options);
 
-  text_template parse(std::string_view text) { return parse(text, false); }
+  text_template parse(std::string_view text) { return parse(text, context::other); }
   /// Also knows `{+}`, and the plus in any other placeholder.
-  text_template parse_url(std::string_view text) { return parse(text, true); }
+  text_template parse_url(std::string_view text) { return parse(text, context::url); }
+  /// Leaves a Go template, such as docker's `{{.Name}}`, as text unless the input is known to have fields.
+  text_template parse_argument(std::string_view text) { return parse(text, context::argument); }
+
+  /// Says that each item is a whole URL.
+  void expect_urls() noexcept { layout_.is_url_list = true; }
+  /// Makes the fields named so far plain text if the input has none of them. If it does have them,
+  /// `error_if_fields` is a usage error unless it is empty. Returns false if the input is known to have
+  /// fields.
+  bool allow_fields_as_text(std::string error_if_fields);
 
   /// Final once all templates are parsed.
-  [[nodiscard]] input_format format() const noexcept;
+  [[nodiscard]] const input_layout& layout() const noexcept { return layout_; }
+  /// The format that the flags give, or else lines.
+  [[nodiscard]] input_format format() const noexcept { return layout_.format.value_or(input_format::lines); }
   /// The names in `{.name}`, each once.
-  [[nodiscard]] const std::vector<std::string>& fields() const noexcept { return fields_; }
+  [[nodiscard]] const std::vector<std::string>& fields() const noexcept { return layout_.fields; }
   [[nodiscard]] bool has_placeholder() const noexcept { return has_placeholder_; }
   [[nodiscard]] bool uses_number() const noexcept { return uses_number_; }
   /// `{}`, or what stands for it.
-  [[nodiscard]] const std::string& braces() const noexcept { return braces_; }
+  [[nodiscard]] const std::string& braces() const noexcept { return layout_.braces; }
 
  private:
-  text_template parse(std::string_view text, bool is_url);
+  enum class context : std::uint8_t { url, argument, other };
+
+  [[nodiscard]] bool is_format_stated() const noexcept { return layout_.format || layout_.format_by_name; }
+  text_template parse(std::string_view text, context where);
   std::optional<placeholder> recognise(std::string_view spelling, bool is_url);
 
-  std::string braces_;
-  bool is_format_given_;
-  input_format format_with_fields_;
-  std::vector<std::string> fields_;
+  input_layout layout_;
   bool has_placeholder_ = false;
   bool uses_number_ = false;
 };

@@ -1,11 +1,12 @@
 #include "input/text.hpp"
 
-#include <clocale>
-#include <cwchar>
-#include <cwctype>
-#include <optional>
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <new>
 
-#include <fmt/core.h>
+#include <curl/curl.h>
+#include <utf8proc.h>
 #include <nlohmann/json.hpp>
 
 #include "input/item.hpp"
@@ -13,18 +14,7 @@
 namespace cli {
 namespace {
 
-std::optional<std::wstring> lowercase_letters(const std::string& text) {
-  static const locale_t unicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t before = ::uselocale(unicode);
-  std::wstring letters(text.size(), L'\0');
-  std::mbstate_t state{};
-  const char* rest = text.c_str();
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): it has a state of its own.
-  const std::size_t count = std::mbsrtowcs(letters.data(), &rest, letters.size(), &state);
-  for (wchar_t& letter : letters) letter = static_cast<wchar_t>(std::towlower(static_cast<wint_t>(letter)));
-  ::uselocale(before);
-  return count <= letters.size() ? std::optional{letters.substr(0, count)} : std::nullopt;
-}
+const utf8proc_uint8_t* as_utf8(const char* text) { return reinterpret_cast<const utf8proc_uint8_t*>(text); }
 
 }  // namespace
 
@@ -42,20 +32,36 @@ std::string ascii_lowercase(std::string_view text) {
   return lowered;
 }
 
-bool equal_in_any_case(std::string_view left, std::string_view right) {
-  if (ascii_lowercase(left) == ascii_lowercase(right)) return true;
-  const std::optional<std::wstring> letters = lowercase_letters(std::string{left});
-  return letters && letters == lowercase_letters(std::string{right});
+bool has_only_letters_and(std::string_view text, std::string_view punctuation) noexcept {
+  return std::ranges::all_of(text, [&](char byte) {
+    return is_ascii_alphanumeric(byte) || !is_ascii(byte) || is_one_of(byte, punctuation);
+  });
+}
+
+bool is_utf8(std::string_view text) noexcept {
+  return std::ranges::all_of(text, is_ascii) ||
+         utf8proc_decompose(as_utf8(text.data()), std::ssize(text), nullptr, 0, utf8proc_option_t{}) >= 0;
+}
+
+std::string folded(std::string_view text) {
+  const std::string terminated{text};
+  const std::unique_ptr<void, void (*)(void*)> result{utf8proc_NFKC_Casefold(as_utf8(terminated.c_str())),
+                                                      std::free};
+  return result ? static_cast<const char*>(result.get()) : terminated;
 }
 
 std::string percent_encoded(std::string_view text, std::string_view kept) {
   std::string encoded;
-  for (const char byte : text) {
-    if (is_ascii_alphanumeric(byte) || is_one_of(byte, "-._~") || is_one_of(byte, kept)) {
-      encoded += byte;
-    } else {
-      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
+  while (!text.empty()) {
+    const std::size_t size = std::min(text.find_first_of(kept), text.size());
+    if (size > 0) {
+      const std::unique_ptr<char, void (*)(void*)> part{
+          curl_easy_escape(nullptr, text.data(), static_cast<int>(size)), curl_free};
+      if (!part) throw std::bad_alloc{};
+      encoded += part.get();
     }
+    encoded += text.substr(size, 1);
+    text.remove_prefix(std::min(size + 1, text.size()));
   }
   return encoded;
 }

@@ -7,6 +7,10 @@ namespace cli {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+constexpr bool is_ascii(char byte) noexcept { return static_cast<unsigned char>(byte) < 0x80; }
+constexpr bool is_ascii_control(char byte) noexcept {
+  return static_cast<unsigned char>(byte) < ' ' || byte == '\x7F';
+}
 constexpr bool is_ascii_digit(char byte) noexcept { return byte >= '0' && byte <= '9'; }
 constexpr bool is_ascii_alphanumeric(char byte) noexcept {
   return is_ascii_digit(byte) || (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
@@ -15,7 +19,7 @@ constexpr bool is_one_of(char byte, std::string_view bytes) noexcept {
   return bytes.find(byte) != std::string_view::npos;
 }
 
-/// Files that were joined may have some at the start of any line.
+/// Files that were joined may have one at the start of any line.
 constexpr std::string_view without_byte_order_marks(std::string_view line) noexcept {
   while (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   return line;
@@ -24,8 +28,15 @@ constexpr std::string_view without_byte_order_marks(std::string_view line) noexc
 /// Without the spaces and tabs around it.
 std::string_view trimmed(std::string_view text) noexcept;
 std::string ascii_lowercase(std::string_view text);
-/// Knows the letters of all scripts, where both are UTF-8.
-bool equal_in_any_case(std::string_view left, std::string_view right);
+/// Whether it has only letters of any script, digits and the given punctuation.
+bool has_only_letters_and(std::string_view text, std::string_view punctuation) noexcept;
+
+bool is_utf8(std::string_view text) noexcept;
+/// The form in which names are compared: NFKC with case folding. Text that is not UTF-8 stays as it is.
+std::string folded(std::string_view text);
+inline bool equal_in_any_case(std::string_view left, std::string_view right) {
+  return folded(left) == folded(right);
+}
 
 /// Encodes every byte but letters, digits, `-._~` and those of `kept`.
 std::string percent_encoded(std::string_view text, std::string_view kept = {});

@@ -1,5 +1,7 @@
 #include "input/text_template.hpp"
 
+#include "input/text.hpp"
+
 namespace cli {
 namespace {
 
@@ -25,20 +27,29 @@ std::string_view without_extension(std::string_view path) {
   return dot != std::string_view::npos && dot > name ? path.substr(0, dot) : path;
 }
 
+// The query and fragment of a URL are no part of its path, and often hold a signature.
+std::string_view path_of(const item& input) {
+  const std::string_view text = value_of(input);
+  const std::string scheme = ascii_lowercase(text.substr(0, 8));
+  const bool is_url = input.is_url || scheme.starts_with("http://") || scheme.starts_with("https://");
+  return is_url ? text.substr(0, text.find_first_of("?#")) : text;
+}
+
 }  // namespace
 
 field_value placeholder::value(const item& input) const {
   if (!input.fault.empty()) throw item_error(input.fault);
   switch (takes) {
-    case part::whole: return {input.text, input.type};
-    case part::base_name: return {std::string{base_name(input.text)}};
-    case part::folder: return {std::string{folder(input.text)}};
-    case part::without_extension: return {std::string{without_extension(input.text)}};
-    case part::stem: return {std::string{without_extension(base_name(input.text))}};
+    case part::whole: return {value_of(input), input.type};
+    case part::base_name: return {std::string{base_name(path_of(input))}};
+    case part::folder: return {std::string{folder(path_of(input))}};
+    case part::without_extension: return {std::string{without_extension(path_of(input))}};
+    case part::stem: return {std::string{without_extension(base_name(path_of(input)))}};
     case part::number: return {std::to_string(input.number)};
     case part::field: break;
   }
-  return input.fields.at(field);
+  // See `template_set::allow_fields_as_text`.
+  return input.fields.empty() ? field_value{spelling} : input.fields.at(field);
 }
 
 std::string placeholder::text(const item& input) const {

@@ -13,6 +13,8 @@ namespace cli {
 struct placeholder {
   enum class part : std::uint8_t { whole, base_name, folder, without_extension, stem, number, field };
 
+  /// Whether it stands for the item or a part of its path.
+  [[nodiscard]] bool uses_item() const noexcept { return takes != part::number && takes != part::field; }
   /// Throws `item_error` for a bad row.
   [[nodiscard]] field_value value(const item& input) const;
   /// Also throws for a JSON null, which has no text.

@@ -13,7 +13,7 @@ namespace cli {
 /// A URL in which an item stays within the part where its placeholder stands.
 class url_template {
  public:
-  /// Without a text, the item is the URL.
+  /// Without a text, the item is the URL. Throws `fatal_error` for a mistyped placeholder.
   url_template(const std::optional<std::string>& text, template_set& templates);
 
   /// Throws `item_error` if the item does not fit its place.
@@ -26,6 +26,7 @@ class url_template {
     credentials,    // https://{}@example.com
     host_and_port,  // https://{}/health
     within_host,    // https://{}.example.com
+    last_label,     // https://api-{}/health
     end_of_host,    // https://server{}/health
     start_of_path,  // https://example.com{+}
     path,

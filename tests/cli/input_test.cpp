@@ -54,11 +54,11 @@ TEST_F(input, no_items_is_a_success) {
 TEST_F(input, input_that_cannot_be_right_names_its_line_and_earlier_items_finish) {
   EXPECT_EQ(run(R"(printf 'a\n\nb\0c\nd\n' | weir run -- echo)"), 2);
   EXPECT_EQ(out, "a\n");
-  EXPECT_THAT(err, HasSubstr("line 3 of standard input has a NUL byte"));
+  EXPECT_THAT(err, HasSubstr("line 3 of standard input is not text"));
 
   EXPECT_EQ(run(R"(printf '\xff\xfe\x2d\x4e\n\0' > list; weir run -a list -- echo)"), 2);
   EXPECT_EQ(out, "");
-  EXPECT_THAT(err, HasSubstr("line 1 of list is UTF-16"));
+  EXPECT_THAT(err, HasSubstr("line 1 of list is not text"));
 
   EXPECT_EQ(run("yes | tr -d '\\n' | weir run -- echo"), 2);
   EXPECT_THAT(err, HasSubstr("line 1 of standard input is longer than the limit"));
@@ -124,9 +124,9 @@ TEST_F(input, an_unknown_column_lists_the_known_ones_with_control_characters_esc
   EXPECT_THAT(err, testing::Not(HasSubstr("\033")));
 }
 
-TEST_F(input, a_table_is_read_as_lines_unless_a_field_or_its_format_is_named) {
+TEST_F(input, a_table_is_read_as_its_format_or_a_field_says) {
   EXPECT_EQ(run(R"(printf 'a\tb\n1\t2\n' > t.tsv
-                   weir run -k -a t.tsv -- echo && weir run -a t.tsv --from csv -- echo &&
+                   weir run -k -a t.tsv --from lines -- echo && weir run -a t.tsv --from csv -- echo &&
                    weir run -a t.tsv -- echo {.b} && weir run -k -a t.tsv --from lines -- echo {.b} {#})"),
             0);
   EXPECT_EQ(out, "a\tb\n1\t2\n1\t2\n2\n{.b} 1\n{.b} 2\n");
@@ -151,8 +151,10 @@ TEST_F(input, a_row_starts_before_the_producer_goes_on) {
 TEST_F(input, bad_usage_is_exit_2_and_runs_nothing) {
   for (const char* arguments :
        {"", "walk", "run", "run --", "run echo", "run echo -- x", "run --nope -- echo", "run -j0 -- echo",
-        "run -j-1 -- echo", "run -j2x -- echo", "run -j99999999999 -- echo",
-        "run -a t.csv -- echo {.name}"}) {
+        "run -j-1 -- echo", "run -j2x -- echo", "run -j99999999999 -- echo", "run -a t.csv -- echo {.name}",
+        "run -a t.csv -- echo", "run --from lines -a t.csv -a t.csv -- echo",
+        "run --columns a --from json -- echo", "run --columns , -- echo",
+        "http example.invalid/{id} --dry-run"}) {
     EXPECT_EQ(run(std::string{"echo id | tee t.csv | weir "} + arguments), 2) << arguments;
     EXPECT_EQ(out, "");
     EXPECT_THAT(err, testing::StartsWith("weir: "));
@@ -163,6 +165,32 @@ TEST_F(input, help_and_version_go_to_standard_output) {
   EXPECT_EQ(run("weir --version && weir --help && weir run --help"), 0);
   EXPECT_THAT(out, testing::AllOf(testing::StartsWith("weir 1."), HasSubstr("--keep-order")));
   EXPECT_EQ(err, "");
+}
+
+TEST_F(input, failed_items_can_be_piped_into_a_template_with_fields) {
+  for (const char* saved : {R"(name;id\n"A\nB";7\nC;8\nD;9\n)", R"({"id":7}\n{"id":8}\n{"id":9}\n)",
+                            R"([\n {\n  "id": 7\n },\n {"id": 8}, {"id": 9}\n]\n)"}) {
+    EXPECT_EQ(
+        run("rm -f s.db*; printf '" + std::string{saved} + R"(' | weir run -j1 --state s.db -- test {.id} = 8
+                   weir status s.db --failed | weir http --dry-run 'http://127.0.0.1/{.id}' | grep -o 'http://[0-9./]*')"),
+        0);
+    EXPECT_EQ(out, "http://127.0.0.1/7\nhttp://127.0.0.1/9\n") << saved;
+  }
+}
+
+TEST_F(input, columns_names_the_cells_of_a_table_without_a_header) {
+  EXPECT_EQ(run(R"(printf '7;Ann\n8;Bo\n' | weir run -k --columns id,name -- echo {.name} {.id})"), 0);
+  EXPECT_EQ(out, "Ann 7\nBo 8\n");
+}
+
+TEST_F(input, memory_does_not_grow_with_a_json_array_on_one_line) {
+  // Items that begin with a dash start no process. The last item reports the peak.
+  EXPECT_EQ(run(R"sh(peak() {
+      { echo [; seq -f '{"id":-%g,"pad":"'$(printf %0200d 0)'"},' $1; echo '{"id":1}]'; } | tr -d '\n' |
+        weir run -qk -- sh -c 'awk "/VmHWM/ { print \$2 }" /proc/$PPID/status' _ {.id} 2> /dev/null; }
+    small=$(peak 1000); large=$(peak 15000); echo $small $large; ((small > 0 && large < small + 2000)))sh"),
+            0)
+      << out;
 }
 
 }  // namespace

@@ -11,7 +11,9 @@
 
 #include "input/body_template.hpp"
 #include "input/command_template.hpp"
+#include "input/json_fields.hpp"
 #include "input/path_template.hpp"
+#include "input/text.hpp"
 #include "input/url_template.hpp"
 #include "parsing.hpp"
 
@@ -19,6 +21,17 @@ inline bool pieces_do_not_matter(std::string_view bytes, const cli::input_layout
   const parsed_input whole = parse_input(bytes, layout, bytes.size() + 1);
   const parsed_input cut = parse_input(bytes, layout, piece);
   return whole.printed() == cut.printed() && whole.rows() == cut.rows() && whole.refusal == cut.refusal;
+}
+
+/// Whether the JSON reader and nlohmann agree on what is valid, bad Unicode and huge numbers aside.
+inline bool json_syntax_is_standard(const std::string& text) {
+  const bool is_valid = cli::check_json(text) == cli::json_syntax::valid;
+  if (nlohmann::json::accept(text)) {
+    return is_valid || text.size() > cli::deepest_json || text.starts_with(cli::byte_order_mark) ||
+           text.find('\0') != std::string::npos;
+  }
+  return !is_valid || !cli::is_utf8(text) || text.find_first_of("eEdD") != std::string::npos ||
+         text.size() > 300;
 }
 
 inline bool items_can_be_piped_back(std::string_view bytes, const cli::input_layout& layout) {
@@ -99,4 +112,17 @@ inline bool path_stays_in_its_folder(const std::string& within, const std::strin
 inline bool argument_is_no_option(const std::string& word, const std::string& text) {
   const auto command = try_expand<cli::command_template>(text, std::vector{std::string{"rm"}, word}, false);
   return !command || word.starts_with('-') || !command->at(1).starts_with('-');
+}
+
+/// An item adds no quote to an XML body, and no markup but what ends and reopens a CDATA section.
+inline bool xml_keeps_its_shape(const std::string& body, const std::string& text) {
+  if (body.find("<![CDATA[") != std::string::npos) return true;
+  const auto markup_with = [&](const std::string& filling) {
+    auto expanded = try_expand<cli::body_template>(filling, "<a>" + body, cli::body_kind::xml);
+    if (expanded) std::erase_if(*expanded, [](char byte) { return !cli::is_one_of(byte, "<>\"'"); });
+    return expanded;
+  };
+  const auto filled = markup_with(text);
+  const auto plain = markup_with("x");
+  return !filled || !plain || filled == plain;
 }

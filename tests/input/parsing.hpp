@@ -30,6 +30,14 @@ struct parsed_input {
     return all;
   }
 
+  /// What `{}` stands for in each item.
+  [[nodiscard]] std::vector<std::string> values() const {
+    std::vector<std::string> all;
+    all.reserve(items.size());
+    for (const cli::item& each : items) all.push_back(value_of(each));
+    return all;
+  }
+
   /// The header and the items, as `weir status --failed` would print them.
   [[nodiscard]] std::string printed() const {
     std::string all = header + "\n";

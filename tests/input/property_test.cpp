@@ -87,8 +87,27 @@ TEST(properties, an_item_stays_data_in_a_body_a_path_and_an_argument) {
   EXPECT_TRUE(rc::check([] {
     RC_ASSERT(json_keeps_its_shape(text_of({"{},", R"("{}",)", R"("\"{/}\\",)", R"({"{}":{}},)"}) + "0",
                                    awkward_text()));
+    RC_ASSERT(xml_keeps_its_shape(text_of({"{}", "<b c=\"", "\">", "<!--", "-->", "<"}),
+                                  awkward_text() + text_of({"<", ">", "'"})));
     RC_ASSERT(path_stays_in_its_folder(text_of({"{}", "{//}", "/", ".", "a"}), awkward_text()));
     RC_ASSERT(argument_is_no_option(text_of({"{}", "{/}", "{.}", "-", "a"}, 3), awkward_text()));
+  }));
+}
+
+TEST(properties, a_format_is_detected_the_same_in_pieces) {
+  EXPECT_TRUE(rc::check([] {
+    cli::input_layout layout{"in", std::nullopt, {"a"}};
+    layout.fields.resize(*rc::gen::inRange<std::size_t>(0, 2));
+    const std::string bytes =
+        text_of({"\xEF\xBB\xBF", "[", "]", "{", "a", ",", "\n", "\r", " ", "7", R"({"a":1})"}, 12);
+    RC_ASSERT(pieces_do_not_matter(bytes, layout, 1));
+  }));
+}
+
+TEST(properties, json_is_valid_where_another_parser_finds_it_so) {
+  EXPECT_TRUE(rc::check([] {
+    RC_ASSERT(json_syntax_is_standard(
+        text_of({"[", "]", "[0", "{\"a\":", "}", ",", "1", "-", ".5", " ", "null", R"("\n")"})));
   }));
 }
 

@@ -29,16 +29,6 @@ TEST(lines, an_item_may_be_exactly_as_long_as_the_limit) {
   EXPECT_EQ(parse_lines("a\n" + longest + "x\n").refusal, "line 2 of in is longer than the limit of 1 MiB");
 }
 
-TEST(lines, a_file_with_only_cr_line_ends_is_refused_however_long) {
-  std::string list;
-  while (list.size() <= 2 * cli::longest_item) list += "an item\r";
-  for (const std::string& saved : {"a\rb"s, "a\rb\r"s, list}) {
-    EXPECT_THAT(parse_lines(saved).refusal, StartsWith("line 1 of in ends with a lone CR"));
-  }
-  EXPECT_THAT(parse_lines("a\r").texts(), ElementsAre("a"));
-  EXPECT_THAT(parse_lines("a\rb\n").texts(), ElementsAre("a\rb"));
-}
-
 TEST(reader, it_has_buffered_only_what_needs_no_more_from_the_producer) {
   const cli::pipe_ends pipe = cli::make_pipe();
   cli::item_reader items = reader_of(path_of(pipe.read));
@@ -96,6 +86,27 @@ TEST(reader, counting_starts_where_standard_input_stood_and_does_not_move_it) {
   stop.request_stop();
   EXPECT_EQ(items.count_items(stop.get_token()), std::nullopt);
   ::dup2(original.get(), STDIN_FILENO);
+}
+
+TEST(lines, a_cr_ends_a_line_only_in_input_without_lf) {
+  EXPECT_THAT(parse_lines("a\rb").texts(), ElementsAre("a", "b"));
+  EXPECT_THAT(parse_lines("a\rb\r").texts(), ElementsAre("a", "b"));
+  EXPECT_THAT(parse_lines("a\rb\n").texts(), ElementsAre("a\rb"));
+  std::string list;
+  for (int line = 0; line < 2000; ++line) list += std::string(1000, 'x') + '\r';
+  EXPECT_EQ(parse_lines(list).items.size(), 2000U);
+}
+
+TEST(lines, all_that_is_not_text_gets_one_message_and_gives_no_item) {
+  for (const std::string& saved :
+       {"PK\3\4\x14\0\6\0"s, "\x1F\x8B\x08\x08\n\x12\0\3"s, "\xFF\xFEi\0d\0"s, "i\0d\0\n\0"s}) {
+    for (const auto format : {cli::input_format::lines, cli::input_format::csv, cli::input_format::jsonl}) {
+      const parsed_input read = parse_input(saved, {"in", format});
+      EXPECT_THAT(read.items, IsEmpty());
+      EXPECT_THAT(read.refusal,
+                  StartsWith("line 1 of in is not text: save a workbook as CSV, unpack a compressed file"));
+    }
+  }
 }
 
 }  // namespace

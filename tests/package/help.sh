@@ -39,7 +39,7 @@ for command in "${commands[@]}"; do
 done
 
 touch items.txt
-same 'csv jsonl lines' "$(offers run --from '')"
+same 'csv json jsonl lines' "$(offers run --from '')"
 same 'json' "$(offers status --format j)"
 same 'items.txt' "$(offers http -a it)"
 same 'items.txt' "$(offers status it)"
