@@ -127,26 +127,27 @@ std::optional<csv_header> csv_header_search::take_without_header(const input_rec
   return header;
 }
 
-// The delimiter that gives a cell for each name, or else most cells. A stray quote speaks against one.
+// The delimiter that gives a cell for each name, or else most cells. Stray quotes speak against one, and so
+// does a space after it, as in "Lee, Ann".
 csv_dialect csv_header_search::dialect_of_first_row(const input_record& line, std::size_t names) {
   csv_dialect chosen{attempts_.front().splitter.dialect().delimiter};
   if (names == 1) return chosen;
-  std::tuple<bool, std::size_t, bool> best{false, 1, true};
+  std::tuple<bool, std::size_t, bool, bool> best{};
   bool is_tie = false;
   for (attempt& each : attempts_) {
     std::optional<csv_row> row = each.splitter.take(line);
     if (!row) row = each.splitter.take({line.line, "\"", "\n"});  // Closes a cell that spans lines.
-    if (!row || row->has != csv_row::flaw::none) continue;
+    if (!row || row->has != csv_row::flaw::none || row->cells.size() == 1) continue;
     const auto has_quote = [](const std::string& cell) { return cell.find('"') != std::string::npos; };
     const std::tuple fit{row->cells.size() == names, row->cells.size(),
-                         std::ranges::none_of(row->cells, has_quote)};
-    if (fit < best || row->cells.size() == 1) continue;
-    const char delimiter = each.splitter.dialect().delimiter;
-    is_tie = fit == best && delimiter != '\t' && chosen.delimiter != '\t';
-    if (fit > best || delimiter == '\t') chosen = {delimiter, is_padded(*row)};
+                         std::ranges::none_of(row->cells, has_quote), !is_padded(*row)};
+    if (fit < best) continue;
+    is_tie = fit == best;
+    if (!is_tie) chosen = {each.splitter.dialect().delimiter, is_padded(*row)};
     best = fit;
   }
-  if (is_tie) {
+  const bool is_tsv_file = layout_->usual_delimiter == '\t' && chosen.delimiter == '\t';
+  if (is_tie && !is_tsv_file) {
     refuse_line(line.line, layout_->name, "fits more than one delimiter; put a line such as sep=; above it");
   }
   return chosen;

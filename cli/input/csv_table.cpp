@@ -109,7 +109,8 @@ void csv_table::take_multiline(csv_row row, format_output& out) {
 }
 
 void csv_table::give(csv_row row, format_output& out) {
-  if (row.is_blank()) return;
+  // A table that was copied from Markdown ends with a fence.
+  if (row.is_blank() || row.text == "```") return;
   // `weir status --failed` prints a header, and its output may be read with the same --columns.
   if (std::exchange(may_skip_header_, false) && columns_.is_header(row)) return;
   out.items.push_back(columns_.make_item(std::move(row)));

@@ -70,6 +70,8 @@ std::optional<input_format> detect_records(const input_layout& layout, std::stri
     if (line->starts_with('{') && from_first_text(line->substr(1)).find_first_of("\"}") == 0) {
       return input_format::jsonl;
     }
+    // Text above an array is a mistake, which only the JSON reader can name.
+    if (rows > 0 && (*line == "[" || *line == "{" || line->starts_with("[{"))) return input_format::json;
     if (line->starts_with("sep=") || has_a_named_column(layout, *line)) return input_format::csv;
     // A plain list must start at once, so only its first line is looked at.
     if (layout.fields_may_be_text) return input_format::lines;

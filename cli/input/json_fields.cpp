@@ -141,6 +141,12 @@ class json_walker {
       at_ += word.size();
       return word;
     }
+    // Python writes these, though JSON has no such numbers. They do no harm beside the wanted values.
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (paths_.empty() || !copies_.empty() || !text_.substr(at_).starts_with(word)) continue;
+      at_ += word.size();
+      return word;
+    }
     skip_one_of("-");
     if (!skip_one_of("0")) skip_digits();
     if (skip_one_of(".")) skip_digits();

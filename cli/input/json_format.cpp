@@ -30,13 +30,13 @@ void json_format::take(const input_record& record, format_output& out) {
 }
 
 void json_format::search(std::string_view text) {
-  if (check_json(text) != json_syntax::valid) return;
-  has_valid_row_ = true;
+  const bool is_valid = check_json(text) == json_syntax::valid;
+  has_valid_row_ = has_valid_row_ || is_valid;
   std::erase_if(unseen_fields_, [&](const std::string& field) {
     try {
       return json_fields(text, {&field, 1}).front().has_value();
     } catch (const item_error&) {
-      return true;  // The field is there, with a value that will fail its item.
+      return is_valid;  // Then the field is there, with a value that will fail its item.
     }
   });
 }
@@ -76,6 +76,8 @@ item json_format::make_item(std::uint64_t line, std::string_view text) {
 // Sets what `{}` stands for.
 void json_format::read_value(item& made) const {
   if (layout_.uses_item && !is_utf8(made.text)) throw item_error(std::string{not_utf8});
+  if (layout_.uses_item && !layout_.fields.empty())
+    json_fields(made.text, {});  // Now all of it must be JSON.
   const std::string_view all = made.text;
   const std::size_t first = all.find_first_not_of(json_spaces);
   const std::string_view text = all.substr(first, all.find_last_not_of(json_spaces) + 1 - first);

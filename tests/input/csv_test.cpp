@@ -192,6 +192,8 @@ TEST(csv, columns_names_a_table_without_a_header) {
   EXPECT_THAT(parse_input("1;a,b,c\n", layout).rows(), ElementsAre("1|a,b,c"));
   EXPECT_THAT(parse_input("1;2,5\n", layout).refusal, HasSubstr("fits more than one delimiter"));
   EXPECT_THAT(parse_input("sep=;\n1;2,5\n", layout).rows(), ElementsAre("1|2,5"));
+  EXPECT_THAT(parse_input("1,a\tb\n", layout).refusal, HasSubstr("fits more than one delimiter"));
+  EXPECT_THAT(parse_input("1\tLee, Ann\n", layout).rows(), ElementsAre("1|Lee, Ann"));
   layout.columns = "id,nom";
   EXPECT_EQ(parse_input("1,a\n", layout).refusal, "--columns has no column 'name'");
 }

@@ -56,6 +56,9 @@ TEST(detection, a_field_makes_a_table_or_json_of_any_input) {
   EXPECT_THAT(urls("-", "[7,1]\n[8,2]\n", "h/{.0}"), ElementsAre("h/7", "h/8"));
   EXPECT_THAT(urls("-", "[[7,1],[8,2]]\n", "h/{.0}"), ElementsAre("h/7", "h/8"));
   EXPECT_THAT(urls("-", "", "h/{.id}"), IsEmpty());
+  EXPECT_THAT(urls("-", "```csv\nid\n7\n```\n", "h/{.id}"), ElementsAre("h/7"));
+  EXPECT_THAT(urls("-", "// c\n[\n{\"id\":7},\n{\"id\":8}\n]", "h/{.id}"),
+              refused("line 1", "not valid JSON"));
 }
 
 TEST(detection, a_field_that_the_input_lacks_is_a_usage_error) {

@@ -53,6 +53,9 @@ TEST(jsonl, only_a_named_field_can_fail_its_row) {
   EXPECT_THAT(parse_jsonl(line, {"id", "big"}).rows(), ElementsAre("7|1e999"));
   EXPECT_THAT(parse_jsonl(line, {"half"}).rows(), ElementsAre(HasSubstr("half of a character")));
   EXPECT_THAT(parse_jsonl(line, {"old"}).rows(), ElementsAre(HasSubstr("Windows-1252")));
+  const char* from_python = R"({"a":NaN,"b":[-Infinity],"id":7})";
+  EXPECT_THAT(parse_jsonl(from_python).rows(), ElementsAre("7"));
+  EXPECT_THAT(parse_jsonl(from_python, {"b"}).rows(), ElementsAre(HasSubstr("is not valid JSON")));
 }
 
 parsed_input parse_json(std::string_view bytes, std::vector<std::string> fields = {"id"}) {
