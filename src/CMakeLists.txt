@@ -48,6 +48,7 @@ function(weir_add_queue name asio prefix)
     runtime/feed.cpp
     runtime/lane.cpp
     runtime/operation.cpp
+    runtime/queue_port.cpp
     runtime/section.cpp
     runtime/sharing.cpp
     runtime/sleep.cpp

@@ -28,10 +28,10 @@ inline constexpr std::size_t bytes_in_page = std::size_t{4} << 20;
 inline constexpr std::string_view crashed_too_often = "its worker kept dying while it ran; times: ";
 
 /// A store's own short name for an item.
-using ticket = std::string;
+using item_ref = std::string;
 
-/// Counts the leases that this process has had. A claim lasts no longer than the term that it was made in.
-using term_number = std::int64_t;
+/// Counts the leases that this process has had. A claim lasts no longer than the epoch that it was made in.
+using lease_epoch = std::int64_t;
 
 /// Adds an item, unless its id is known.
 struct add {
@@ -40,16 +40,16 @@ struct add {
   /// Whether to update the payload of an item that could be claimed, and to answer.
   bool is_for_run = false;
 
-  ticket item{};
+  item_ref item{};
   /// If it has succeeded, or has failed in this run.
   std::optional<record> ended{};
 };
 
-struct sighting {
+struct claim_result {
   enum class kind : std::uint8_t { claimed, unclaimed, held, ended, missing };
 
   kind seen = kind::missing;
-  ticket item{};
+  item_ref item{};
   /// Whole if it has ended or came from the backlog. Otherwise, only `crashes` of a claimed one.
   record details{};
 };
@@ -57,7 +57,7 @@ struct sighting {
 /// Walks the candidates in order, and claims up to `most`. Past the first `must_see`, it stops at the first
 /// that it could claim but may not. An item that has crashed too often fails in place of being claimed.
 struct claim {
-  std::vector<ticket> candidates{};
+  std::vector<item_ref> candidates{};
   std::size_t must_see = 0;
   std::size_t most = 0;
   /// Whether to make up the number from the oldest pending items.
@@ -65,16 +65,16 @@ struct claim {
   std::int64_t max_crashes = 0;
 
   /// One for each candidate that it reached.
-  std::vector<sighting> of_candidates{};
-  std::vector<sighting> of_backlog{};
-  term_number term = 0;
+  std::vector<claim_result> of_candidates{};
+  std::vector<claim_result> of_backlog{};
+  lease_epoch epoch = 0;
 };
 
 /// Marks a claimed item as running. Refused once the claim is lost.
 struct start {
   std::string_view id{};
-  ticket item{};
-  term_number term = 0;
+  item_ref item{};
+  lease_epoch epoch = 0;
 
   bool is_accepted = false;
 };
@@ -82,8 +82,8 @@ struct start {
 /// Ends a claim. Once that is lost, only a success is accepted, and only if the item is free.
 struct finish {
   std::string_view id{};
-  ticket item{};
-  term_number term = 0;
+  item_ref item{};
+  lease_epoch epoch = 0;
   item_state state = item_state::pending;
   std::string error{};
   /// If absent, the stored result stays, and the answer for an ended item puts it here.
@@ -146,8 +146,8 @@ class backend {
   /// When `execute` must next be called, with or without requests.
   [[nodiscard]] virtual clock::time_point next_duty() const { return clock::time_point::max(); }
 
-  /// From now on, has `on_lost` called, from any thread, when the claims up to a term are lost.
-  virtual void watch_claims(std::function<void(term_number)> /*on_lost*/) {}
+  /// From now on, has `on_lost` called, from any thread, when the claims up to a epoch are lost.
+  virtual void watch_claims(std::function<void(lease_epoch)> /*on_lost*/) {}
 };
 
 }  // namespace weir::detail::stored

@@ -1,264 +1,413 @@
-// An item's way in and out, and the durable queue's controls.
-
 #include "durable/dispatcher.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <utility>
 
+#include "core/assert.hpp"
+#include "durable/item_task.hpp"
 #include "durable/request_wait.hpp"
-#include "runtime/section.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 namespace {
 
 constexpr std::chrono::milliseconds longest_brief_task{250};
 
-using haste = store_thread::haste;
-
-// Such a failure says nothing of the item.
-bool leaves_item_pending(const failure& cause) {
-  return cause.code() == errc::cancelled || cause.code() == errc::closed || cause.code() == errc::unavailable;
+task_end meaning_of(const failure& cause, bool was_called) {
+  if (cause.code() == errc::cancelled || cause.code() == errc::closed) return task_end::cancelled;
+  const bool could_not_start = cause.code() == errc::would_deadlock && !was_called;
+  return could_not_start || cause.code() == errc::unavailable ? task_end::refused : task_end::final;
 }
 
-}  // namespace
-
-dispatcher::dispatcher(store_thread& store, std::shared_ptr<engine> queue,
-                       const std::shared_ptr<durable_parts>& parts, const durable_options& options)
-    : store_(store.shared_from_this()),
-      engine_(std::move(queue)),
-      parts_(parts),
-      has_handler_(parts->handler != nullptr),
-      max_crashes_(options.max_crashes) {}
-
-std::shared_ptr<tracked_item> dispatcher::run(answer<outcome>& wait, std::shared_ptr<tracked_item> wanted) {
-  if (refusal_) {
-    wait.set(*refusal_);
-    engine_->wake(wait);
-  } else if (const auto known = items_.find(wanted->id); known != items_.end()) {
-    known->second->waiters.push_back(wait);
-    return known->second;
-  } else {
-    wanted->owner = &wait;
-    wanted->waiters.push_back(wait);
-    track(wanted);
-    post_add(*wanted);
+// The item is gone, so nobody else touches it.
+result<outcome> take_outcome(tracked_item& item, bool ran_here) {
+  outcome made{.record = std::move(item.ended), .ran_here = ran_here, .failure = item.failed};
+  if (!ran_here) {
+    made.failure.reset();
+    if (made.record.state == item_state::failed) made.failure = fail(made.record.error);
+    return made;
   }
-  return wanted;
+  if (made.record.state == item_state::pending) return *item.failed;
+  made.record.id = item.id;
+  made.record.payload = item.payload;
+  made.record.crashes = item.crashes;
+  return made;
 }
 
-void dispatcher::track(const std::shared_ptr<tracked_item>& item) {
-  item->arrival = arrivals_++;
-  items_.emplace(item->id, item);
-}
-
-void dispatcher::move_to(tracked_item& item, stage next) {
-  if (item.at == stage::queued) --queued_;
-  if (item.at == stage::begun) --begun_;
-  item.at = next;
-  if (next == stage::queued) ++queued_;
-  if (next == stage::begun) ++begun_;
-
-  if (next == stage::unclaimed) return line_.push(item);
-  if (next == stage::queued) return line_.note_claimed(item);
-  line_.remove(item);
-}
-
-void dispatcher::post_add(tracked_item& item) {
-  move_to(item, stage::adding);
-  auto on_added = [self = shared_from_this(), added = item.shared_from_this()](stored::add& request,
-                                                                               const result<void>& status) {
-    const section locked{*self->engine_};
-    if (!status || added->at != stage::adding) return;
-    if (request.ended) return self->end_as_stored(*added, *std::move(request.ended));
-    added->ticket = std::move(request.item);
-    self->move_to(*added, stage::unclaimed);
-  };
-  store_->post(stored::add{.id = item.id, .payload = item.payload, .is_for_run = true}, std::move(on_added),
-               line_.length() > 0 ? haste::can_wait : haste::urgent);
-}
-
-void dispatcher::note_begun(tracked_item& item) {
-  item.begun_at = std::chrono::steady_clock::now();
-  move_to(item, stage::begun);
-}
-
-void dispatcher::note_settled(tracked_item& item, result<item_value> ending) {
-  if (item.at == stage::begun) {
-    are_tasks_brief_ = std::chrono::steady_clock::now() - item.begun_at < longest_brief_task;
-  }
-  item.attempt = nullptr;
-  move_to(item, stage::recording);
-
-  result<void> status;
-  if (!ending) {
-    status = ending.error();
-  } else if (*ending) {
-    status = check_sizes({}, **ending);
-  }
-  stored::finish request{.id = item.id, .item = item.ticket, .term = item.term};
-  if (status) {
-    request.state = item_state::succeeded;
-    request.result = *std::move(ending);
-  } else if (!leaves_item_pending(status.error())) {
-    request.state = item_state::failed;
-    request.error = status.error().message().substr(0, stored::longest_value);
-  } else if (item.owner == nullptr && !item.is_revoked) {
-    halt_ = status.error();
-  }
-
-  auto on_answer = [self = shared_from_this(), ended = item.shared_from_this(), status](
-                       stored::finish& answered, const result<void>& of_store) {
-    const section locked{*self->engine_};
-    if (!of_store) return self->end(*ended, of_store.error());
-    self->on_recorded(*ended, answered, status);
-  };
-  store_->post(std::move(request), std::move(on_answer), queued_ > 0 ? haste::can_wait : haste::urgent);
-}
-
-void dispatcher::on_recorded(tracked_item& item, stored::finish& request, const result<void>& ending) {
-  const bool is_pending = request.state == item_state::pending;
-  if (!is_pending && request.is_accepted) {
-    if (item.waiters.empty()) return end(item, outcome{});
-    outcome ended{.record = {.id = item.id,
-                             .payload = item.payload,
-                             .state = request.state,
-                             .result = std::move(request.result).value_or(""),
-                             .error = std::move(request.error),
-                             .crashes = item.crashes},
-                  .ran_here = true};
-    if (!ending) ended.failure = ending.error();
-    return end(item, std::move(ended));
-  }
-
-  may_have_backlog_ = true;
-  if (is_pending && ending.error().code() == errc::unavailable) return end(item, ending.error());
-  const bool has_lost_claim = item.is_revoked || !is_pending;
-  if (!has_lost_claim || refusal_ || item.is_withdrawn || item.waiters.empty()) {
-    return end(item, failure_of(errc::cancelled));
-  }
-  item.is_revoked = false;
-  move_to(item, stage::unclaimed);
-}
-
-void dispatcher::end(tracked_item& item, result<outcome> ending) {
-  // Only the task's owner ran it. It is the first in the list, and the last to be answered.
-  auto* owner = item.owner != nullptr ? item.waiters.pop_front() : nullptr;
-  while (operation* other = item.waiters.front()) {
+// The first waiter is the owner, if there is one. Only it ran the task.
+void tell_waiters(tracked_item& item, result<outcome> ending) {
+  const std::vector<std::shared_ptr<run_wait>> waiters = std::exchange(item.waiters, {});
+  for (const auto& each : waiters) {
+    if (each.get() == item.owner) continue;
     result<outcome> shared = ending;
     if (shared) {
       shared->ran_here = false;
       shared->record.crashes = 0;
     }
-    static_cast<answer<outcome>*>(other)->set(std::move(shared));
-    engine_->wake(*other);
+    each->end(std::move(shared));
   }
-  if (owner != nullptr) {
-    static_cast<answer<outcome>*>(owner)->set(std::move(ending));
-    engine_->wake(*owner);
-  }
-
-  move_to(item, stage::gone);
-  items_.erase(items_.find(item.id));
-  is_count_due_ = true;
-  wake_if_drained();
+  if (item.owner != nullptr) waiters.front()->end(std::move(ending));
 }
 
-void dispatcher::end_as_stored(tracked_item& item, record ended) {
-  outcome found{.record = std::move(ended)};
-  if (found.record.state == item_state::failed) found.failure = fail(found.record.error);
-  end(item, std::move(found));
+}  // namespace
+
+dispatcher::dispatcher(store_thread& store, queue_port port, const std::shared_ptr<durable_parts>& parts,
+                       const durable_options& options)
+    : store_(store.shared_from_this()),
+      port_(std::move(port)),
+      parts_(parts),
+      has_handler_(parts->handler != nullptr),
+      is_handler_coroutine_(has_handler_ && parts->handler->is_coroutine()),
+      max_crashes_(options.max_crashes) {}
+
+// --- From the user
+
+void dispatcher::run(const std::shared_ptr<run_wait>& wait) {
+  update([&] {
+    const auto refuse = [&](const failure& cause) { effects_.emplace_back([=] { wait->end(cause); }); };
+    if (refusal_) return refuse(*refusal_);
+    const auto known = items_.find(wait->item->id);
+    if (known == items_.end()) {
+      wait->item->owner = wait.get();
+      track(wait->item);
+      add_waiter(*wait->item, wait);
+      post_add(*wait->item);
+    } else if (waits_for(*known->second, wait->waiting_task())) {
+      refuse(failure_of(errc::would_deadlock));
+    } else {
+      wait->item = known->second;
+      add_waiter(*wait->item, wait);
+    }
+  });
 }
 
-void dispatcher::end_unclaimed(const failure& cause) {
-  std::vector<tracked_item*> unclaimed;
-  for (const auto& [id, item] : items_) {
-    if (item->at <= stage::unclaimed) unclaimed.push_back(item.get());
-  }
-  std::ranges::sort(unclaimed, {}, &tracked_item::arrival);
-  for (tracked_item* each : unclaimed) end(*each, cause);
-  wake_if_drained();
+void dispatcher::cancel(run_wait& wait) {
+  update([&] {
+    tracked_item& item = *wait.item;
+    if (item.machine.stage() == item_stage::gone) return;
+    const auto found = std::ranges::find(item.waiters, &wait, &std::shared_ptr<run_wait>::get);
+    if (found == item.waiters.end()) return;
+    if (item.owner == &wait) {
+      feed(item, &item_machine::cancelled);
+      if (takes_backlog()) store_->nudge();  // The item stays in the store.
+      return;
+    }
+    // The task queue forgets the awaited task as the wait ends, so it must live until then.
+    effects_.emplace_back(
+        [ended = *found, kept = std::move(wait.awaited_task)] { ended->end(failure_of(errc::cancelled)); });
+    awaited_by_.erase(wait.waiting_task());
+    item.waiters.erase(found);
+    item.machine.set_has_waiters(!item.waiters.empty());
+  });
 }
 
-void dispatcher::withdraw(answer<outcome>& wait, tracked_item& item) {
-  if (item.owner != &wait) {
-    wait.set(failure_of(errc::cancelled));
-    engine_->wake(wait);
-  } else if (item.at <= stage::unclaimed) {
-    may_have_backlog_ = true;  // It stays in the store.
-    end(item, failure_of(errc::cancelled));
+void dispatcher::wait_until_idle(std::shared_ptr<drain_wait> wait) {
+  update([&] {
+    idle_waits_.push_back(std::move(wait));
+    is_count_due_ = true;
+    end_waits_if_drained();
     if (takes_backlog()) store_->nudge();
-  } else {
-    item.is_withdrawn = true;
-    if (item.attempt != nullptr) engine_->cancel(*item.attempt);
-  }
+  });
 }
 
-void dispatcher::wake_when_idle(answer<void>& wait) {
-  idle_waits_.push_back(wait);
-  is_count_due_ = true;
-  wake_if_drained();
-  if (takes_backlog()) store_->nudge();
+void dispatcher::wait_until_stopped(std::shared_ptr<drain_wait> wait) {
+  update([&] {
+    stop_waits_.push_back(std::move(wait));
+    end_waits_if_drained();
+  });
 }
 
-void dispatcher::wake_when_stopped(answer<void>& wait) {
-  stop_waits_.push_back(wait);
-  wake_if_drained();
-}
-
-void dispatcher::wake_if_drained() {
-  if (!items_.empty()) return;
-  result<void> status;
-  if (refusal_ && refusal_->code() == errc::unavailable) status = *refusal_;
-  wake_all(stop_waits_, status);
-  if (takes_backlog()) return;  // It takes a count to tell.
-  if (status && halt_ && halt_->code() == errc::unavailable) status = *halt_;
-  if (status && has_handler_) status = failure_of(errc::cancelled, "the handler was stopped");
-  wake_all(idle_waits_, status);
-}
-
-void dispatcher::wake_all(waits& waiting, const result<void>& given) {
-  while (operation* wait = waiting.front()) {
-    static_cast<answer<void>*>(wait)->set(given);
-    engine_->wake(*wait);
-  }
-}
-
-void dispatcher::expect_backlog() noexcept {
-  may_have_backlog_ = true;
-  halt_.reset();
+void dispatcher::cancel(drain_wait& wait) {
+  update([&] {
+    for (drain_waits* waits : {&idle_waits_, &counted_idle_waits_, &stop_waits_}) {
+      const auto found = std::ranges::find(*waits, &wait, &std::shared_ptr<drain_wait>::get);
+      if (found == waits->end()) continue;
+      effects_.emplace_back([ended = *found] { ended->end(failure_of(errc::cancelled)); });
+      waits->erase(found);
+    }
+  });
 }
 
 void dispatcher::stop() {
-  if (refusal_) return;
-  refusal_ = failure_of(errc::cancelled);
-  end_unclaimed(*refusal_);
+  update([&] {
+    if (refusal_) return;
+    refusal_ = failure_of(errc::cancelled);
+    for (const item_ptr& each : items_in_order()) feed(*each, &item_machine::stopped);
+    end_waits_if_drained();
+  });
 }
 
-void dispatcher::cancel_uncalled() {
-  for (const auto& [id, item] : items_) {
-    if (item->attempt != nullptr && item->attempt->run_by == nullptr) engine_->cancel(*item->attempt);
+void dispatcher::shut_down() {
+  stop();
+  update([&] {
+    for (const item_ptr& each : items_in_order()) feed(*each, &item_machine::shut_down);
+  });
+}
+
+bool dispatcher::post_before_claim(const std::function<bool()>& post) {
+  const std::scoped_lock lock{mutex_};
+  may_have_backlog_ = true;
+  halt_.reset();
+  return post();
+}
+
+// --- From an item's task
+
+bool dispatcher::on_granted(tracked_item& item, call_context& held) {
+  bool goes_on = false;
+  update([&] {
+    if (item.machine.stage() != item_stage::running) item.granted_at = std::chrono::steady_clock::now();
+    goes_on = feed(item, &item_machine::granted) == item_action::mark_running;
+    if (!goes_on || held.parts) return;
+    held.parts = parts_.lock();
+    held.work = item.owner != nullptr ? item.work.lock() : held.parts->handler;
+    WEIR_ASSERT(held.parts && held.work);
+  });
+  return goes_on;
+}
+
+// The item's claim does not change while it has a task, so this needs no lock.
+void dispatcher::mark_running(const item_ptr& item, const std::function<void(bool)>& done) {
+  const stored::lease_epoch epoch = item->machine.epoch();
+  const auto on_reply = [self = shared_from_this(), item, done](const stored::start& reply,
+                                                                const result<void>& status) {
+    if (status && !reply.is_accepted) {
+      self->update([&] { self->feed(*item, &item_machine::claims_lost, reply.epoch); });
+    }
+    done(status && reply.is_accepted);
+  };
+  store_->post(stored::start{.id = item->id, .item = item->ref, .epoch = epoch}, on_reply);
+}
+
+void dispatcher::on_task_ended(tracked_item& item, result<item_value> ending, bool was_called) {
+  if (ending && *ending) {
+    if (const result<void> sized = check_sizes({}, **ending); !sized) ending = sized.error();
   }
-}
-
-void dispatcher::on_claims_lost(stored::term_number up_to) {
-  const section locked{*engine_};
-  last_lost_term_ = std::max(last_lost_term_, up_to);
-  for (const auto& [id, item] : items_) {
-    if (item->attempt == nullptr || item->term > up_to) continue;
-    item->is_revoked = true;
-    engine_->cancel(*item->attempt);
+  const task_end how = ending ? task_end::final : meaning_of(ending.error(), was_called);
+  stored::finish request{.id = item.id};
+  if (ending) {
+    request.state = item_state::succeeded;
+    request.result = *std::move(ending);
+  } else if (how == task_end::final) {
+    request.state = item_state::failed;
+    request.error = ending.error().message().substr(0, stored::longest_value);
   }
+
+  update([&] {
+    item.failed = ending ? std::nullopt : std::optional{ending.error()};
+    if (item.machine.stage() == item_stage::running) {
+      are_tasks_brief_ = std::chrono::steady_clock::now() - item.granted_at < longest_brief_task;
+    }
+    const bool would_recur = how != task_end::final && ending.error().code() != errc::would_deadlock;
+    if (would_recur && item.owner == nullptr && !item.machine.has_lost_claim()) halt_ = item.failed;
+
+    effects_.emplace_back([released = std::move(item.current_task)] {});
+    for (const auto& each : item.waiters) update_dependency(each);
+    if (feed(item, &item_machine::task_ended, how) == item_action::record_end) {
+      post_finish(item, std::move(request));
+    }
+  });
 }
 
-// What a task did now could not be recorded, and another worker may soon be given its item.
+void dispatcher::on_task_destroyed(tracked_item& item) {
+  update([&] { feed(item, &item_machine::task_destroyed); });
+}
+
+// --- From the store's thread
+
+void dispatcher::on_claims_lost(stored::lease_epoch up_to) {
+  update([&] {
+    last_lost_epoch_ = std::max(last_lost_epoch_, up_to);
+    for (const item_ptr& each : items_in_order()) feed(*each, &item_machine::claims_lost, up_to);
+  });
+}
+
 void dispatcher::on_broken(const failure& cause) {
-  const section locked{*engine_};
-  if (refusal_ && refusal_->code() == errc::unavailable) return;
-  refusal_ = cause;
-  end_unclaimed(cause);
-  for (const auto& [id, item] : items_) {
-    if (item->attempt != nullptr) engine_->cancel(*item->attempt);
+  update([&] {
+    if (refusal_ && refusal_->code() == errc::unavailable) return;
+    refusal_ = cause;
+    for (const item_ptr& each : items_in_order()) feed(*each, &item_machine::store_failed);
+    end_waits_if_drained();
+  });
+}
+
+// --- Following the machines
+
+void dispatcher::track(const item_ptr& item) {
+  item->arrival = arrivals_++;
+  items_.emplace(item->id, item);
+}
+
+std::vector<item_ptr> dispatcher::items_in_order() const {
+  std::vector<item_ptr> all;
+  all.reserve(items_.size());
+  for (const auto& [id, item] : items_) all.push_back(item);
+  std::ranges::sort(all, {}, &tracked_item::arrival);
+  return all;
+}
+
+void dispatcher::note_stage(tracked_item& item, item_stage before) {
+  const auto counter_of = [this](item_stage stage) -> std::size_t* {
+    if (stage == item_stage::submitting || stage == item_stage::queued) return &queued_;
+    return stage == item_stage::running ? &running_ : nullptr;
+  };
+  const item_stage now = item.machine.stage();
+  if (std::size_t* left = counter_of(before)) --*left;
+  if (std::size_t* joined = counter_of(now)) ++*joined;
+  WEIR_ASSERT(queued_ + running_ <= items_.size());
+
+  if (now == item_stage::unclaimed) {
+    unclaimed_.push(item);
+    if (before == item_stage::recording) store_->nudge();
+  } else if (now == item_stage::submitting) {
+    unclaimed_.note_claimed(item);
+  } else if (now != item_stage::queued) {
+    unclaimed_.remove(item);
+  }
+}
+
+void dispatcher::perform(tracked_item& item, item_action action) {
+  switch (action) {
+    // Whoever reported the event has what these need, and carries them out.
+    case item_action::release_claim:
+    case item_action::mark_running:
+    case item_action::skip_call:
+    case item_action::record_end:
+    case item_action::none: break;
+    case item_action::add_to_store: post_add(item); break;
+    case item_action::submit_task: submit(item); break;
+    case item_action::cancel_task:
+      effects_.emplace_back([port = port_, unwanted = item.current_task] { port.cancel(*unwanted); });
+      break;
+    case item_action::cancel_task_if_uncalled:
+      effects_.emplace_back(
+          [port = port_, unwanted = item.current_task] { port.cancel_if_uncalled(*unwanted); });
+      break;
+    case item_action::report_task_end:
+    case item_action::report_stored_end:
+    case item_action::report_cancelled:
+    case item_action::report_store_failure: report(item, action); break;
+  }
+}
+
+void dispatcher::post_add(tracked_item& item) {
+  auto on_reply = [self = shared_from_this(), added = item.shared_from_this()](stored::add& reply,
+                                                                               const result<void>& status) {
+    self->update([&] {
+      if (!status || added->machine.stage() != item_stage::adding) return;
+      added->ref = std::move(reply.item);
+      if (reply.ended) added->ended = *std::move(reply.ended);
+      self->feed(*added, reply.ended ? &item_machine::found_ended : &item_machine::added);
+    });
+  };
+  const bool can_wait = unclaimed_.has_ready() && !item.blocks_a_task;
+  store_->post(stored::add{.id = item.id, .payload = item.payload, .is_for_run = true}, std::move(on_reply),
+               can_wait ? store_thread::flush::soon : store_thread::flush::now);
+}
+
+void dispatcher::post_finish(tracked_item& item, stored::finish request) {
+  request.item = item.ref;
+  request.epoch = item.machine.epoch();
+  auto on_reply = [self = shared_from_this(), ended = item.shared_from_this()](stored::finish& reply,
+                                                                               const result<void>& status) {
+    if (!status) return;  // `on_broken` has seen to the item.
+    self->update([&] {
+      if (reply.state == item_state::pending || !reply.is_accepted) self->may_have_backlog_ = true;
+      ended->ended = {.state = reply.state,
+                      .result = std::move(reply.result).value_or(""),
+                      .error = std::move(reply.error)};
+      self->feed(*ended, &item_machine::recorded, reply.is_accepted);
+    });
+  };
+  const auto when = queued_ > 0 ? store_thread::flush::soon : store_thread::flush::now;
+  // Only a task that was never called lets the store close, and closing gives its claim back.
+  if (!store_->post(std::move(request), std::move(on_reply), when))
+    feed(item, &item_machine::recorded, false);
+}
+
+void dispatcher::submit(tracked_item& item) {
+  const bool is_coroutine = item.owner != nullptr ? item.is_work_coroutine : is_handler_coroutine_;
+  item.current_task = make_item_task(shared_from_this(), item.shared_from_this(), is_coroutine);
+  for (const auto& each : item.waiters) update_dependency(each);
+  effects_.emplace_back(
+      [self = shared_from_this(), claimed = item.shared_from_this(), added = item.current_task] {
+        self->port_.add(*added, claimed->options);
+        self->update([&] { self->feed(*claimed, &item_machine::submitted); });
+      });
+}
+
+void dispatcher::report(tracked_item& item, item_action how) {
+  std::optional<failure> cause;
+  if (how == item_action::report_cancelled) cause = failure_of(errc::cancelled);
+  if (how == item_action::report_store_failure) cause = refusal_;
+  for (const auto& each : item.waiters) awaited_by_.erase(each->waiting_task());
+  effects_.emplace_back(
+      [gone = item.shared_from_this(), cause, ran_here = how == item_action::report_task_end] {
+        if (gone->waiters.empty()) return;
+        tell_waiters(*gone, cause ? result<outcome>{*cause} : take_outcome(*gone, ran_here));
+      });
+
+  items_.erase(item.id);
+  is_count_due_ = true;
+  if (how == item_action::report_cancelled) may_have_backlog_ = true;
+  end_waits_if_drained();
+  if (items_.empty() && takes_backlog()) store_->nudge();
+}
+
+// --- Waits
+
+void dispatcher::add_waiter(tracked_item& item, const std::shared_ptr<run_wait>& wait) {
+  item.waiters.push_back(wait);
+  item.machine.set_has_waiters(true);
+  if (wait->waiting_task() == nullptr) return;
+  awaited_by_[wait->waiting_task()] = &item;
+  item.blocks_a_task = true;
+  update_dependency(wait);
+  if (item.machine.stage() == item_stage::unclaimed && !claim_queue::is_held(item)) {
+    unclaimed_.push(item);
+    store_->nudge();
+  }
+}
+
+// Whether the item's task is `target`, or waits for it through a chain of `run`s. The task queue cannot break
+// such a cycle, since all its tasks have started.
+bool dispatcher::waits_for(const tracked_item& item, const task* target) const {
+  for (const task* next = item.current_task.get(); next != nullptr;) {
+    if (next == target) return true;
+    const auto awaited = awaited_by_.find(next);
+    next = awaited != awaited_by_.end() ? awaited->second->current_task.get() : nullptr;
+  }
+  return false;
+}
+
+// Effects of two threads may run in either order, so this one repeats until it has told the latest.
+void dispatcher::update_dependency(const std::shared_ptr<run_wait>& wait) {
+  if (wait->waiting_task() == nullptr || wait->awaited_task == wait->item->current_task) return;
+  effects_.emplace_back([self = shared_from_this(), wait, child = wait->item->current_task,
+                         former = std::exchange(wait->awaited_task, wait->item->current_task)] {
+    self->port_.set_awaited(*wait, child.get());
+    for (std::shared_ptr<task> told = child, latest;; told = latest) {
+      self->update([&] { latest = wait->awaited_task; });
+      if (latest == told) break;
+      self->port_.set_awaited(*wait, latest.get());
+    }
+  });
+}
+
+void dispatcher::end_waits_if_drained() {
+  if (!items_.empty()) return;
+  result<void> status;
+  if (refusal_ && refusal_->code() == errc::unavailable) status = *refusal_;
+  end_all(stop_waits_, status);
+  if (takes_backlog()) return;  // Only the store knows whether items are left: see `post_count`.
+  if (status && halt_ && halt_->code() == errc::unavailable) status = *halt_;
+  if (status && has_handler_) status = failure_of(errc::cancelled, "the handler was stopped");
+  end_all(idle_waits_, status);
+}
+
+void dispatcher::end_all(drain_waits& waits, const result<void>& given) {
+  for (auto& each : std::exchange(waits, {})) {
+    effects_.emplace_back([ended = std::move(each), given] { ended->end(given); });
   }
 }
 

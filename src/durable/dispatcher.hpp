@@ -1,95 +1,160 @@
 #pragma once
 
-// The inside of a durable queue. It follows each item from the store to the task queue and back:
+// The inside of a durable queue: it drives each item's `item_machine` between a store and a task queue.
 //
-//   run -> adding -> unclaimed -> queued -> begun -> recording -> gone
-//                     backlog ----^
+// Every event takes the dispatcher's lock, feeds a machine, and posts to the store what that asks for. All
+// that might run user code, take the task queue's lock or copy a payload is collected as effects, which run
+// after unlocking.
 //
-// The task queue's own lock guards it. So an item's end is posted to the store before its slot is granted
-// again, and thus before the next item's start, which bounds what a crash repeats. And `stop` followed by
-// `task_queue::clear` leaves no item in between.
+// A task reports its end before its slot is given on, and the next task is marked as running only after it
+// has that slot. The store keeps that order, which bounds what a crash repeats.
+//
+// dispatcher.cpp has the items' events, and dispatcher_claims.cpp decides what to claim and when.
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <weir/durable_queue.hpp>
 
-#include "durable/attempt.hpp"
-#include "durable/claim_line.hpp"
+#include "durable/claim_queue.hpp"
 #include "durable/store_thread.hpp"
 #include "durable/tracked_item.hpp"
+#include "durable/waits.hpp"
+#include "runtime/queue_port.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 
+/// What a durable queue's running tasks keep alive after it has been destroyed. The last owner may run user
+/// code and close the store. So the dispatcher, which the store's thread may hold last, is not an owner.
+struct durable_parts {
+  store items;
+  std::shared_ptr<item_work> handler;  // May be null.
+};
+
 class dispatcher final : public store_thread::client, public std::enable_shared_from_this<dispatcher> {
  public:
-  dispatcher(store_thread& store, std::shared_ptr<engine> queue, const std::shared_ptr<durable_parts>& parts,
+  /// What a task holds from its first grant to its end.
+  struct call_context {
+    std::shared_ptr<durable_parts> parts;
+    std::shared_ptr<item_work> work;
+  };
+
+  dispatcher(store_thread& store, queue_port port, const std::shared_ptr<durable_parts>& parts,
              const durable_options& options);
 
   [[nodiscard]] store_thread& items_thread() const noexcept { return *store_; }
-  [[nodiscard]] const std::shared_ptr<engine>& queue() const noexcept { return engine_; }
+  [[nodiscard]] const queue_port& port() const noexcept { return port_; }
 
-  // --- Inside a section. Each wait is given its answer, and woken, sooner or later.
+  // --- From the user. Each wait is ended sooner or later.
 
-  /// Returns the item that `wait` now waits for: `wanted`, or one of the same id that is under way.
-  std::shared_ptr<tracked_item> run(answer<outcome>& wait, std::shared_ptr<tracked_item> wanted);
-  void withdraw(answer<outcome>& wait, tracked_item& item);
-  void wake_when_idle(answer<void>& wait);
-  void wake_when_stopped(answer<void>& wait);
-  /// Follows the posting of a request that may make items pending.
-  void expect_backlog() noexcept;
+  void run(const std::shared_ptr<run_wait>& wait);
+  void cancel(run_wait& wait);
+  void wait_until_idle(std::shared_ptr<drain_wait> wait);
+  void wait_until_stopped(std::shared_ptr<drain_wait> wait);
+  void cancel(drain_wait& wait);
   void stop();
-  void cancel_uncalled();
+  void shut_down();
 
-  void note_begun(tracked_item& item);
-  void note_settled(tracked_item& item, result<item_value> ending);
+  /// Calls `post`, which posts a request that may make items pending, so that a claim will follow it.
+  bool post_before_claim(const std::function<bool()>& post);
+
+  // --- From an item's task
+
+  /// Returns whether to go on with the attempt, and if so fills `held`.
+  bool on_granted(tracked_item& item, call_context& held);
+  void mark_running(const item_ptr& item, const std::function<void(bool is_marked)>& done);
+  void on_task_ended(tracked_item& item, result<item_value> ending, bool was_called);
+  void on_task_destroyed(tracked_item& item);
 
  private:
-  using stage = tracked_item::stage;
-  using waits = list<operation, in_engine>;
+  using effects = std::vector<std::function<void()>>;
+  using drain_waits = std::vector<std::shared_ptr<drain_wait>>;
 
-  // dispatcher.cpp
-  void on_claims_lost(stored::term_number up_to) override;
-  void on_broken(const failure& cause) override;
-  void track(const std::shared_ptr<tracked_item>& item);
-  void move_to(tracked_item& item, stage next);
-  void post_add(tracked_item& item);
-  void on_recorded(tracked_item& item, stored::finish& request, const result<void>& ending);
-  void end(tracked_item& item, result<outcome> ending);
-  void end_as_stored(tracked_item& item, record ended);
-  void end_unclaimed(const failure& cause);
-  void wake_if_drained();
-  void wake_all(waits& waiting, const result<void>& given);
+  /// Calls `change` under the lock, and then runs the effects that it left.
+  template <class Change>
+  void update(Change change) {
+    effects due;
+    {
+      const std::scoped_lock lock{mutex_};
+      change();
+      due.swap(effects_);
+    }
+    for (auto& effect : due) std::exchange(effect, nullptr)();
+  }
 
-  // dispatcher_claims.cpp
+  /// Gives the item's machine an event, and follows up on it.
+  template <class... Details>
+  item_action feed(tracked_item& item, item_action (item_machine::*event)(Details...) noexcept,
+                   std::type_identity_t<Details>... details) {
+    const item_stage before = item.machine.stage();
+    const item_action next = (item.machine.*event)(details...);
+    if (item.machine.stage() != before) note_stage(item, before);
+    perform(item, next);
+    return next;
+  }
+
+  // --- From the store's thread
+
   bool plan(bool is_tick) override;
-  [[nodiscard]] std::size_t room() const;
-  void post_claim(bool is_poll);
-  void on_claimed(stored::claim& request, const claim_line::items& candidates);
-  void follow_candidate(tracked_item& item, stored::sighting& sighted, stored::term_number term);
-  void follow_backlog(stored::sighting& sighted, stored::term_number term);
-  void queue_up(tracked_item& item, const stored::sighting& claimed, stored::term_number term);
-  void release(stored::ticket item, stored::term_number term);
+  void on_claims_lost(stored::lease_epoch up_to) override;
+  void on_broken(const failure& cause) override;
+
+  // --- Under the lock: dispatcher.cpp
+
+  void track(const item_ptr& item);
+  [[nodiscard]] std::vector<item_ptr> items_in_order() const;
+  void note_stage(tracked_item& item, item_stage before);
+  void perform(tracked_item& item, item_action action);
+  void post_add(tracked_item& item);
+  void post_finish(tracked_item& item, stored::finish request);
+  void submit(tracked_item& item);
+  void report(tracked_item& item, item_action how);
+  void add_waiter(tracked_item& item, const std::shared_ptr<run_wait>& wait);
+  [[nodiscard]] bool waits_for(const tracked_item& item, const task* target) const;
+  void update_dependency(const std::shared_ptr<run_wait>& wait);
+  void end_waits_if_drained();
+  void end_all(drain_waits& waits, const result<void>& given);
+
+  // --- Under the lock: dispatcher_claims.cpp
+
+  [[nodiscard]] std::size_t room(const queue_demand& demand) const;
+  void claim_what_fits(const queue_demand& demand, bool is_poll);
+  void claim_blocking_items();
+  void post_claim(stored::claim request, claim_queue::items candidates);
+  void on_claimed(stored::claim& reply, const claim_queue::items& candidates);
+  void follow_candidate(tracked_item& item, stored::claim_result& found, stored::lease_epoch epoch);
+  void follow_backlog(stored::claim_result& found, stored::lease_epoch epoch);
+  void accept_claim(tracked_item& item, const stored::claim_result& claimed, stored::lease_epoch epoch);
+  void release(stored::item_ref item, stored::lease_epoch epoch);
   void post_count();
 
   [[nodiscard]] bool takes_backlog() const noexcept { return has_handler_ && !refusal_ && !halt_; }
 
-  const std::shared_ptr<store_thread> store_;  // No handle.
-  const std::shared_ptr<engine> engine_;
-  const std::weak_ptr<durable_parts> parts_;  // Alive until the stop.
+  const std::shared_ptr<store_thread> store_;  // Does not keep the store open.
+  const queue_port port_;
+  const std::weak_ptr<durable_parts> parts_;  // Alive until `shut_down`.
   const bool has_handler_;
+  const bool is_handler_coroutine_;
   const std::int64_t max_crashes_;
 
-  std::unordered_map<std::string_view, std::shared_ptr<tracked_item>> items_;  // By id.
-  claim_line line_;
+  std::mutex mutex_;  // Guards what follows, and every tracked item.
+  effects effects_;   // Empty whenever the lock is free.
+
+  std::unordered_map<std::string_view, item_ptr> items_;  // By id.
+  claim_queue unclaimed_;
   std::uint64_t arrivals_ = 0;
-  std::size_t queued_ = 0;
-  std::size_t begun_ = 0;
+  std::size_t queued_ = 0;   // Items that are `submitting` or `queued`.
+  std::size_t running_ = 0;  // Items that are `running`.
+  /// The item that each task of our task queue waits for, if it is in a `run`.
+  std::unordered_map<const task*, const tracked_item*> awaited_by_;
 
   /// What new work gets once we have stopped, or the store has failed.
   std::optional<failure> refusal_;
@@ -102,11 +167,11 @@ class dispatcher final : public store_thread::client, public std::enable_shared_
   bool are_tasks_brief_ = false;
   /// How many candidates the last claim found taken by others.
   std::size_t passed_over_ = 0;
-  stored::term_number last_lost_term_ = -1;
+  stored::lease_epoch last_lost_epoch_ = -1;
 
-  waits idle_waits_;
-  waits counted_idle_waits_;  // Those that began before the count that is under way.
-  waits stop_waits_;
+  drain_waits idle_waits_;
+  drain_waits counted_idle_waits_;  // Those that began before the count that is under way.
+  drain_waits stop_waits_;
 };
 
 }  // namespace weir::detail::inline WEIR_ABI

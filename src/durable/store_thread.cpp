@@ -24,17 +24,17 @@ std::shared_ptr<store_thread> store_thread::start(std::shared_ptr<stored::backen
 
 store_thread::store_thread(std::shared_ptr<stored::backend> opened)
     : is_shared(opened->is_shared()), is_read_only(opened->is_read_only()), backend_(std::move(opened)) {
-  backend_->watch_claims([this](stored::term_number up_to) {
+  backend_->watch_claims([this](stored::lease_epoch up_to) {
     serves_a_store = true;
     for (const auto& each : clients()) each->on_claims_lost(up_to);
   });
 }
 
-bool store_thread::enqueue(errand added, haste when) {
+bool store_thread::enqueue(posted_request added, flush when) {
   std::unique_lock lock{mutex_};
   if (is_closed_) return false;
-  errands_.push_back(std::move(added));
-  if (resting_ == rest::none || (resting_ == rest::light && when == haste::can_wait)) return true;
+  posted_.push_back(std::move(added));
+  if (resting_ == rest::none || (resting_ == rest::light && when == flush::soon)) return true;
   resting_ = rest::none;
   lock.unlock();
   woken_.notify_one();
@@ -103,9 +103,9 @@ void store_thread::plan() {
 bool store_thread::take_batch() {
   {
     const std::scoped_lock lock{mutex_};
-    for (; !errands_.empty() && batch_.size() < largest_batch; errands_.pop_front()) {
-      batch_.push_back(std::move(errands_.front().request));
-      callbacks_.push_back(std::move(errands_.front().done));
+    for (; !posted_.empty() && batch_.size() < largest_batch; posted_.pop_front()) {
+      batch_.push_back(std::move(posted_.front().request));
+      callbacks_.push_back(std::move(posted_.front().done));
     }
   }
   return !batch_.empty() || (status_ && !closing_.stop_requested() && backend_->next_duty() <= clock::now());
@@ -131,7 +131,7 @@ bool store_thread::sleep(rest kind) {
   if (kind == rest::light) until = std::min(until, clock::now() + light_rest);
 
   std::unique_lock lock{mutex_};
-  if (std::exchange(is_nudged_, false) || !errands_.empty()) return true;
+  if (std::exchange(is_nudged_, false) || !posted_.empty()) return true;
   is_closed_ = closing_.stop_requested();
   if (is_closed_) return false;
   resting_ = kind;

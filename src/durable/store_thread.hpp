@@ -27,7 +27,7 @@ class store_thread : public std::enable_shared_from_this<store_thread> {
    public:
     /// Comes before each batch and each sleep. Returns whether it wants ticks, about ten a second.
     virtual bool plan(bool is_tick) = 0;
-    virtual void on_claims_lost(stored::term_number up_to) = 0;
+    virtual void on_claims_lost(stored::lease_epoch up_to) = 0;
     virtual void on_broken(const failure& cause) = 0;
 
    protected:
@@ -35,7 +35,7 @@ class store_thread : public std::enable_shared_from_this<store_thread> {
   };
 
   /// What can wait is left, for a millisecond at most, to share the commit of something that cannot.
-  enum class haste : std::uint8_t { can_wait, urgent };
+  enum class flush : std::uint8_t { soon, now };
 
   /// Gives a handle. When the last copy of that goes, the thread does what was posted and closes the backend.
   static std::shared_ptr<store_thread> start(std::shared_ptr<stored::backend> opened);
@@ -45,7 +45,7 @@ class store_thread : public std::enable_shared_from_this<store_thread> {
   /// Has `done(request&, const result<void>&)` called on the thread, under no lock. It must own whatever the
   /// request views. Returns false, and does nothing, once the store is closed.
   template <class Request, class Done>
-  bool post(Request request, Done done, haste when = haste::urgent) {
+  bool post(Request request, Done done, flush when = flush::now) {
     auto typed = [done = std::move(done)](stored::request& answered, const result<void>& status) {
       done(std::get<Request>(answered), status);
     };
@@ -68,14 +68,14 @@ class store_thread : public std::enable_shared_from_this<store_thread> {
   using clock = stored::backend::clock;
   using callback = std::function<void(stored::request&, const result<void>&)>;
 
-  struct errand {
+  struct posted_request {
     stored::request request;
     callback done;
   };
 
   enum class rest : std::uint8_t { none, light, deep };
 
-  bool enqueue(errand added, haste when);
+  bool enqueue(posted_request added, flush when);
   void close() noexcept;
   void work();
   void plan();
@@ -96,7 +96,7 @@ class store_thread : public std::enable_shared_from_this<store_thread> {
   std::condition_variable woken_;
 
   std::mutex mutex_;  // Guards what follows.
-  std::deque<errand> errands_;
+  std::deque<posted_request> posted_;
   std::vector<std::weak_ptr<client>> clients_;
   rest resting_ = rest::none;
   bool is_nudged_ = false;

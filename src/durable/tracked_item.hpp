@@ -3,30 +3,27 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <weir/detail/item_work.hpp>
 #include <weir/detail/list.hpp>
-#include <weir/detail/operation.hpp>
+#include <weir/detail/task.hpp>
 #include <weir/options.hpp>
+#include <weir/record.hpp>
 
 #include "durable/backend.hpp"
+#include "durable/item_machine.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 
-/// An item that a `run` waits for, or that this process has claimed. The engine's lock guards all but the
+class run_wait;
+
+/// An item that a `run` waits for, or that this queue has claimed. The dispatcher's lock guards all but the
 /// constants.
 struct tracked_item : link<tracked_item>, std::enable_shared_from_this<tracked_item> {
-  enum class stage : std::uint8_t {
-    adding,     // The store has yet to give its ticket.
-    unclaimed,  // In the `claim_line`.
-    queued,     // Claimed, and its task has not been called.
-    begun,      // Its task has been called at least once.
-    recording,  // Its task has settled, and the store has yet to say that it knows.
-    gone,
-  };
-
   tracked_item(std::string own_id, std::string own_payload, const task_options& given)
       : id(std::move(own_id)), payload(std::move(own_payload)), key(given.key), options(given) {
     options.key = key;
@@ -37,26 +34,32 @@ struct tracked_item : link<tracked_item>, std::enable_shared_from_this<tracked_i
   const std::string key;
   task_options options;
 
-  stage at = stage::adding;
-  stored::ticket ticket;
-  list<operation, in_engine> waiters;  // Each a `run`.
-  /// The `run` whose task this is, and which owns that task. Null for the handler's.
-  const operation* owner = nullptr;
-  std::weak_ptr<item_work> work;
-
-  // For the `claim_line`.
-  std::uint64_t arrival = 0;
-  bool has_key_share = false;
-
-  // While it is claimed.
-  stored::term_number term = 0;
+  item_machine machine;
+  stored::item_ref ref;
   std::int64_t crashes = 0;
-  task* attempt = nullptr;
-  std::chrono::steady_clock::time_point begun_at;
-  /// The claim is lost, so its task's cancellation is our own doing, and it is to be claimed again.
-  bool is_revoked = false;
-  /// Its `run` was cancelled.
-  bool is_withdrawn = false;
+
+  std::vector<std::shared_ptr<run_wait>> waiters;
+  /// The `run` that brought the work, and owns it. Null if the work is the handler.
+  const run_wait* owner = nullptr;
+  std::weak_ptr<item_work> work;
+  bool is_work_coroutine = false;
+
+  /// From the claim until the task ends.
+  std::shared_ptr<task> current_task;
+  std::chrono::steady_clock::time_point granted_at;
+
+  /// How it ended. Its own task sets only the state, the result and the error.
+  record ended;
+  /// Of its own task.
+  std::optional<failure> failed;
+
+  // For the `claim_queue`.
+  std::uint64_t arrival = 0;
+  bool is_in_key_quota = false;
+  /// A task of the same task queue waits for it.
+  bool blocks_a_task = false;
 };
+
+using item_ptr = std::shared_ptr<tracked_item>;
 
 }  // namespace weir::detail::inline WEIR_ABI

@@ -94,7 +94,7 @@ class store_backend final : public stored::backend {
     return is_read_only() ? clock::time_point::max() : session_.renewal_due();
   }
 
-  void watch_claims(std::function<void(stored::term_number)> on_lost) override {
+  void watch_claims(std::function<void(stored::lease_epoch)> on_lost) override {
     session_.watch_claims(std::move(on_lost));
   }
 
@@ -104,7 +104,7 @@ class store_backend final : public stored::backend {
   }
 
  private:
-  using kind = stored::sighting::kind;
+  using kind = stored::claim_result::kind;
 
   std::size_t execute_some(std::span<stored::request> batch, const std::stop_token& closing) {
     request_writer out;
@@ -140,12 +140,12 @@ class store_backend final : public stored::backend {
   static void write(const stored::claim& request, request_writer& out) {
     out("claim", request.most, request.must_see, request.max_crashes, stored::crashed_too_often,
         request.takes_backlog, request.candidates.size());
-    for (const stored::ticket& each : request.candidates) out(each);
+    for (const stored::item_ref& each : request.candidates) out(each);
   }
   void read(stored::claim& request, answer_reader& in) const {
-    request.term = session_.term();
+    request.epoch = session_.epoch();
     while (const auto seen = in.optional_integer()) {
-      stored::sighting& sighted = request.of_candidates.emplace_back();
+      stored::claim_result& sighted = request.of_candidates.emplace_back();
       sighted.seen = static_cast<kind>(*seen);
       if (sighted.seen == kind::claimed) sighted.details.crashes = in.integer();
       if (sighted.seen == kind::ended) sighted.details = in.item();
@@ -157,8 +157,8 @@ class store_backend final : public stored::backend {
   }
 
   void write(const stored::start& request, request_writer& out) {
-    started_.insert_or_assign(std::string{request.id}, request.term);
-    out("start", request.item, session_.worker_in(request.term));
+    started_.insert_or_assign(std::string{request.id}, request.epoch);
+    out("start", request.item, session_.worker_in(request.epoch));
   }
   void read(stored::start& request, answer_reader& in) const {
     request.is_accepted = in.integer() != 0 && session_.holds_lease();
@@ -166,8 +166,8 @@ class store_backend final : public stored::backend {
 
   void write(const stored::finish& request, request_writer& out) {
     const auto started = started_.find(request.id);
-    if (started != started_.end() && started->second == request.term) started_.erase(started);
-    out("finish", request.item, session_.worker_in(request.term), request.state, request.error,
+    if (started != started_.end() && started->second == request.epoch) started_.erase(started);
+    out("finish", request.item, session_.worker_in(request.epoch), request.state, request.error,
         request.result);
   }
   static void read(stored::finish& request, answer_reader& in) {
@@ -216,7 +216,7 @@ class store_backend final : public stored::backend {
   static void read(stored::exchange& request, answer_reader& in) { request.answer = in.optional_text(); }
 
   store_session session_;
-  std::map<std::string, stored::term_number, std::less<>> started_;  // By id, until they are finished.
+  std::map<std::string, stored::lease_epoch, std::less<>> started_;  // By id, until they are finished.
   std::optional<std::int64_t> retried_up_to_;                        // If there may be more to retry.
 };
 

@@ -80,7 +80,7 @@ std::vector<reply> store_session::deliver(connection& server, const command& req
 void store_session::join(connection& server) {
   lease_.end();
   report_loss();
-  ++term_;
+  ++epoch_;
   serial_ = 0;
   const lease::moment sent;
   token_ = call(server, token_.empty() ? "join" : "rejoin").at(1).text;
@@ -91,7 +91,7 @@ void store_session::join(connection& server) {
 
 std::vector<reply> store_session::call(connection& server, std::string_view mode, const command& requests) {
   const auto length = std::chrono::ceil<std::chrono::milliseconds>(to_ticks(link_.where().options.lease));
-  command arguments{std::string(mode), token_, worker_in(term_), std::to_string(serial_),
+  command arguments{std::string(mode), token_, worker_in(epoch_), std::to_string(serial_),
                     std::to_string(length.count())};
   arguments.insert(arguments.end(), requests.begin(), requests.end());
   std::vector<reply> answers = server.run(store_script, keys_, arguments).elements;
@@ -108,11 +108,11 @@ std::vector<reply> store_session::call(connection& server, std::string_view mode
   return answers;
 }
 
-std::string store_session::worker_in(stored::term_number term) const {
-  return name_ + '.' + std::to_string(term);
+std::string store_session::worker_in(stored::lease_epoch epoch) const {
+  return name_ + '.' + std::to_string(epoch);
 }
 
-void store_session::watch_claims(std::function<void(stored::term_number)> on_lost) {
+void store_session::watch_claims(std::function<void(stored::lease_epoch)> on_lost) {
   const std::scoped_lock lock{listener_mutex_};
   on_lost_ = std::move(on_lost);
 }
@@ -121,7 +121,7 @@ void store_session::report_loss() {
   if (!is_member_.exchange(false)) return;
   {
     const std::scoped_lock lock{listener_mutex_};
-    if (on_lost_) on_lost_(term_);
+    if (on_lost_) on_lost_(epoch_);
   }
   link_.where().notice("no longer holds this worker's lease; stopping its items, which will run again");
 }

@@ -29,11 +29,11 @@ class store_session {
   /// Gives the script's reply, and renews the lease. Throws `errc::unavailable`.
   std::vector<reply> send(const command& requests, const std::stop_token& closing);
 
-  void watch_claims(std::function<void(stored::term_number)> on_lost);
+  void watch_claims(std::function<void(stored::lease_epoch)> on_lost);
 
-  /// The term that the last batch was carried out in.
-  [[nodiscard]] stored::term_number term() const noexcept { return term_; }
-  [[nodiscard]] std::string worker_in(stored::term_number term) const;
+  /// The epoch that the last batch was carried out in.
+  [[nodiscard]] stored::lease_epoch epoch() const noexcept { return epoch_; }
+  [[nodiscard]] std::string worker_in(stored::lease_epoch epoch) const;
   [[nodiscard]] bool holds_lease() const { return lease_.is_held(); }
   [[nodiscard]] link::clock::time_point renewal_due() const { return lease_.renewal_due(); }
   [[nodiscard]] bool is_read_only() const noexcept { return link_.where().options.read_only; }
@@ -52,11 +52,11 @@ class store_session {
   std::int64_t serial_ = 0;
   bool is_in_doubt_ = false;  // The batch has been sent, and not answered.
   bool is_broken_ = false;
-  std::atomic<stored::term_number> term_{0};
+  std::atomic<stored::lease_epoch> epoch_{0};
   std::atomic<bool> is_member_{false};
 
   std::mutex listener_mutex_;
-  std::function<void(stored::term_number)> on_lost_;
+  std::function<void(stored::lease_epoch)> on_lost_;
   lease lease_;  // Last, since its thread uses the rest.
 };
 

@@ -19,7 +19,7 @@
 namespace weir::detail::sqlite {
 namespace {
 
-using kind = stored::sighting::kind;
+using kind = stored::claim_result::kind;
 
 std::int64_t code_of(item_state state) noexcept { return static_cast<std::int64_t>(state); }
 
@@ -154,7 +154,7 @@ class sqlite_backend final : public stored::backend {
     }
   }
 
-  stored::sighting try_to_claim(std::int64_t number, stored::claim& request, std::size_t& room) {
+  stored::claim_result try_to_claim(std::int64_t number, stored::claim& request, std::size_t& room) {
     if (claims_.contains(number)) return {.seen = kind::held};
     record item = record_at(number);
     if (has_ended(item)) return {.seen = kind::ended, .details = std::move(item)};
@@ -162,7 +162,7 @@ class sqlite_backend final : public stored::backend {
     if (item.crashes >= request.max_crashes) {
       const std::string error = std::string{stored::crashed_too_often} + std::to_string(item.crashes);
       end_item(number, item.state, {.state = item_state::failed, .error = error});
-      stored::sighting failed{.seen = kind::ended, .details = record_at(number)};
+      stored::claim_result failed{.seen = kind::ended, .details = record_at(number)};
       failed.details.crashes = item.crashes;
       return failed;
     }
@@ -174,7 +174,7 @@ class sqlite_backend final : public stored::backend {
 
   void carry_out(stored::claim& request) {
     std::size_t room = request.most;
-    for (const stored::ticket& each : request.candidates) {
+    for (const stored::item_ref& each : request.candidates) {
       const kind seen =
           request.of_candidates.emplace_back(try_to_claim(std::stoll(each), request, room)).seen;
       if (seen == kind::unclaimed && request.of_candidates.size() > request.must_see) break;

@@ -2,7 +2,9 @@ weir_add_test(durable LABEL library LIBRARIES weir_tested weir::sqlite SQLite::S
   backlog_test.cpp
   crash_test.cpp
   file_test.cpp
+  item_machine_test.cpp
   lease_test.cpp
+  queue_rules_test.cpp
   run_test.cpp
   store_test.cpp)
 target_compile_definitions(weir_durable_test PRIVATE

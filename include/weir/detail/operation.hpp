@@ -70,7 +70,7 @@ class operation : public link<in_engine>,
   [[nodiscard]] virtual bool resumes_user_code() const noexcept { return !is_blocking() && !home_context_; }
 
   /// Under the engine's lock.
-  [[nodiscard]] virtual dependency depends_on() const noexcept { return {}; }
+  [[nodiscard]] virtual dependency depends_on() const noexcept { return {awaited}; }
 
   /// Comes before any wait of that context is abandoned, so that no freed slot goes to another's task.
   void cancel_borrowing_tasks() noexcept;
@@ -83,6 +83,7 @@ class operation : public link<in_engine>,
   // Guarded by the engine's lock.
   bool is_suspended = false;  // From `engine::suspend` to `engine::wake`.
   runner* parent = nullptr;   // The task that waits, if it is one of the engine's own.
+  task* awaited = nullptr;    // From `queue_port::set_awaited`.
 
  protected:
   enum class on_cancel : std::uint8_t {
