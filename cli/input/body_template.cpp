@@ -55,6 +55,27 @@ std::string if_plain(const placeholder& slot, const item& input) {
                    "make a single placeholder the whole body");
 }
 
+// Follows a JSON template's quotes, to tell where each placeholder stands.
+struct json_position {
+  void advance(char byte) {
+    if (byte == '"' && !is_escaped) {
+      is_in_string = !is_in_string;
+      is_in_nested_string = false;
+      if (is_in_string) key = std::exchange(string, {});
+    } else if (is_in_string) {
+      string += byte;
+      if (byte == '"' && key == "query") is_in_nested_string = !is_in_nested_string;
+    }
+    is_escaped = is_in_string && byte == '\\' && !is_escaped;
+  }
+
+  bool is_in_string = false;
+  bool is_in_nested_string = false;
+  bool is_escaped = false;
+  std::string string;  // The text so far of the latest string.
+  std::string key;     // The string before that one.
+};
+
 }  // namespace
 
 body_kind body_kind_of(std::string_view content_type) {
@@ -85,31 +106,17 @@ body_template::body_template(std::string_view text, body_kind kind, template_set
 }
 
 void body_template::choose_json_escapers() {
-  bool is_in_string = false;
-  bool is_in_nested_string = false;
-  std::string string;    // The template's text of the last string that was begun.
-  std::string previous;  // The one before, which is its key if it has one.
+  json_position position;
   for (const placeholder& slot : text_.placeholders()) {
-    bool is_escaped = false;
-    for (const char byte : text_.texts()[escapers_.size()]) {
-      if (byte == '"' && !is_escaped) {
-        is_in_string = !is_in_string;
-        is_in_nested_string = false;
-        if (is_in_string) previous = std::exchange(string, {});
-      } else if (is_in_string) {
-        string += byte;
-        if (byte == '"' && previous == "query") is_in_nested_string = !is_in_nested_string;
-      }
-      is_escaped = is_in_string && byte == '\\' && !is_escaped;
-    }
-    if (is_escaped) {
+    for (const char byte : text_.texts()[escapers_.size()]) position.advance(byte);
+    if (position.is_escaped) {
       throw fatal_error(exit_code::bad_usage, "in the JSON body, the backslash before " + slot.spelling +
                                                   " would escape the item's first character; double it");
     }
-    if (is_in_nested_string) {
+    if (position.is_in_nested_string) {
       escapers_.emplace_back(within_nested_string);
     } else {
-      escapers_.emplace_back(is_in_string ? within_json_string : as_json_value);
+      escapers_.emplace_back(position.is_in_string ? within_json_string : as_json_value);
     }
   }
 }

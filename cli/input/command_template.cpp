@@ -65,8 +65,9 @@ void command_template::check_other_scripts(const item& input) const {
     const bool may_have_spaces = std::ranges::any_of(words_[script].texts(), has_quote);
     for (const placeholder& slot : words_[script].placeholders()) {
       const std::string text = slot.text(input);
-      if (text == slot.spelling || has_only_letters_and(text, may_have_spaces ? "-_.,/:@+= " : "-_.,/:@+="))
+      if (text == slot.spelling || has_only_letters_and(text, may_have_spaces ? "-_.,/:@+= " : "-_.,/:@+=")) {
         continue;
+      }
       throw item_error(
           slot.spelling +
           " has punctuation or a space that the script would read as code; pass it to the script as an "

@@ -1,6 +1,7 @@
 #include "input/csv_columns.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -96,7 +97,7 @@ std::string csv_columns::find_fault(const csv_row& row) {
   // Files that were joined repeat their header.
   if (is_header(row)) return fmt::format("line {} repeats the header", row.line);
   const std::string_view first_cell = trimmed(without_byte_order_marks(row.cells.front()));
-  if (std::binary_search(sorted_names_.begin(), sorted_names_.end(), first_cell) &&
+  if (std::ranges::binary_search(sorted_names_, first_cell, std::less{}) &&
       sorted_names(row.cells) == sorted_names_) {
     refuse_line(row.line, layout_->name, "is a second header, with the columns in another order");
   }

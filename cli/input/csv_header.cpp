@@ -87,8 +87,9 @@ std::optional<csv_header> csv_header_search::take(const input_record& line) {
   }
 
   if (!best_ || fields_in_best_ < layout_->fields.size()) {
-    if (std::ranges::all_of(attempts_, [](const attempt& each) { return each.rows == rows_searched; }))
+    if (std::ranges::all_of(attempts_, [](const attempt& each) { return each.rows == rows_searched; })) {
       refuse();
+    }
     return std::nullopt;
   }
   // With the wrong delimiter, the first line of a header that spans lines passes for a single cell.

@@ -17,8 +17,9 @@ void refuse_binary(std::uint64_t number, std::string_view input_name) {
 }
 
 void refuse_missing_field(const input_layout& layout, const std::string& field, std::string message) {
-  if (!layout.format)
+  if (!layout.format) {
     message += fmt::format("; if {} is meant as text, use --from lines", layout.spell(field));
+  }
   throw fatal_error(exit_code::bad_usage, message);
 }
 

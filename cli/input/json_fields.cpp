@@ -86,8 +86,9 @@ class json_walker {
   }
 
   void read_container(std::size_t depth) {
-    if (depth == deepest_json)
+    if (depth == deepest_json) {
       throw item_error(fmt::format("is nested deeper than the limit of {}", deepest_json));
+    }
     const bool is_array = peek() == '[';
     const char closing = is_array ? ']' : '}';
     accept(peek());

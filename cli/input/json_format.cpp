@@ -76,8 +76,9 @@ item json_format::make_item(std::uint64_t line, std::string_view text) {
 // Sets what `{}` stands for.
 void json_format::read_value(item& made) const {
   if (layout_.uses_item && !is_utf8(made.text)) throw item_error(std::string{not_utf8});
-  if (layout_.uses_item && !layout_.fields.empty())
+  if (layout_.uses_item && !layout_.fields.empty()) {
     json_fields(made.text, {});  // Now all of it must be JSON.
+  }
   const std::string_view all = made.text;
   const std::size_t first = all.find_first_not_of(json_spaces);
   const std::string_view text = all.substr(first, all.find_last_not_of(json_spaces) + 1 - first);

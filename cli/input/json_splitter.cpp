@@ -27,8 +27,9 @@ void json_splitter::supply(std::string_view bytes) {
 std::optional<input_record> json_splitter::next() {
   while (position_ < buffer_.size()) {
     const char byte = buffer_[position_];
-    if (is_one_of(byte, {"\0\xFE\xFF", 3}) && (byte == '\0' || !is_in_string_))
+    if (is_one_of(byte, {"\0\xFE\xFF", 3}) && (byte == '\0' || !is_in_string_)) {
       refuse_binary(line_, input_name_);
+    }
     const bool is_in_word = value_line_ != 0 && depth_ == 0 && !is_in_string_;
     if (is_in_word && !is_word_byte(byte)) return end_value();
     ++position_;
@@ -63,8 +64,9 @@ bool json_splitter::take_in_value(char byte) {
     return false;
   }
   // Without the space, the mistake "1 2" would become the valid 12.
-  if (std::exchange(follows_space_, false) && is_word_byte(byte) && is_word_byte(value_.back()))
+  if (std::exchange(follows_space_, false) && is_word_byte(byte) && is_word_byte(value_.back())) {
     value_ += ' ';
+  }
   value_ += byte;
   if (value_.size() > longest_item) {
     refuse_line(value_line_, input_name_,
@@ -72,8 +74,9 @@ bool json_splitter::take_in_value(char byte) {
                 "take them out, as with jq -c '.data[]'");
   }
   if (is_in_string_) {
-    if (byte == '\n' || byte == '\r')
+    if (byte == '\n' || byte == '\r') {
       refuse_line(line_, input_name_, "is not valid JSON: a quote is not closed");
+    }
     is_in_string_ = is_escaped_ || byte != '"';
     is_escaped_ = !is_escaped_ && byte == '\\';
     return !is_in_string_ && depth_ == 0;

@@ -118,8 +118,9 @@ std::vector<std::size_t> find_other_scripts(std::span<const std::string> command
   std::vector<std::size_t> scripts;
   for (std::size_t at = 0; at < command.size(); ++at) {
     const std::vector<std::size_t> found = scripts_of_program(command, at);
-    if (found.size() != 1 || command[found.front()] != braces)
+    if (found.size() != 1 || command[found.front()] != braces) {
       scripts.insert(scripts.end(), found.begin(), found.end());
+    }
   }
   return scripts;
 }

@@ -39,8 +39,9 @@ bool has_only_letters_and(std::string_view text, std::string_view punctuation) n
 }
 
 bool is_utf8(std::string_view text) noexcept {
-  return std::ranges::all_of(text, is_ascii) ||
-         utf8proc_decompose(as_utf8(text.data()), std::ssize(text), nullptr, 0, utf8proc_option_t{}) >= 0;
+  if (std::ranges::all_of(text, is_ascii)) return true;
+  // With no buffer, it only checks and counts.
+  return utf8proc_decompose(as_utf8(&text.front()), std::ssize(text), nullptr, 0, UTF8PROC_STABLE) >= 0;
 }
 
 std::string folded(std::string_view text) {
@@ -56,7 +57,7 @@ std::string percent_encoded(std::string_view text, std::string_view kept) {
     const std::size_t size = std::min(text.find_first_of(kept), text.size());
     if (size > 0) {
       const std::unique_ptr<char, void (*)(void*)> part{
-          curl_easy_escape(nullptr, text.data(), static_cast<int>(size)), curl_free};
+          curl_easy_escape(nullptr, &text.front(), static_cast<int>(size)), curl_free};
       if (!part) throw std::bad_alloc{};
       encoded += part.get();
     }

@@ -37,8 +37,9 @@ std::string as_whole_url(std::string_view text, const placeholder& slot) {
   text = trimmed(text);
   require(!text.empty() && std::ranges::none_of(text, is_ascii_control), slot,
           "is not a URL: it is empty, or has a control character");
-  if (std::ranges::all_of(text, [](char byte) { return is_ascii(byte) && byte != ' '; }))
+  if (std::ranges::all_of(text, [](char byte) { return is_ascii(byte) && byte != ' '; })) {
     return std::string{text};
+  }
   require(is_utf8(text), slot, not_utf8);
   const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
   require(!has(" ") || !has("#"), slot,

@@ -80,8 +80,9 @@ std::string xml_escaped(std::string_view value, xml_place place) {
       if (value.find_first_of("]>\r") == std::string_view::npos) break;
       return fmt::format("{}{}{}", cdata_end, with_references(value, false), cdata_start);
     case xml_place::name:
-      if (value.empty() || !has_only_letters_and(value, "-_.:"))
+      if (value.empty() || !has_only_letters_and(value, "-_.:")) {
         throw item_error("it cannot be a name in an XML tag");
+      }
       break;
     case xml_place::other_markup:
       if (!has_only_letters_and(value, "-_.:/@ ") || value.find("--") != std::string_view::npos ||
