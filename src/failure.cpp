@@ -71,4 +71,9 @@ failure throttled(std::optional<detail::duration> retry_after) {
       detail::cause{.code = errc::throttled, .asks_for_pause = true, .retry_after = retry_after}));
 }
 
+failure outage(std::string message) {
+  return detail::access::make<failure>(detail::cause_ptr(
+      detail::cause{.code = errc::unavailable, .message = std::move(message), .is_outage = true}));
+}
+
 }  // namespace weir

@@ -43,6 +43,21 @@ void validate(const queue_options& options) {
   require(!options.timeout || is_positive(*options.timeout), "timeout", "be longer than zero");
   validate(options.retry);
   validate(options.throttle);
+  validate_rates(options.cost_rates, "cost_rates");
+  validate_rates(options.per_key_cost_rates, "per_key_cost_rates");
+  require_not_negative(options.outage_wait, "outage_wait");
+  require(options.per_key_max_pending >= 0, "per_key_max_pending", "not be negative");
+  require(!options.max_wait || is_positive(*options.max_wait), "max_wait", "be longer than zero");
+}
+
+void validate(const key_limits& limits) {
+  if (limits.limit) validate_limit(*limits.limit);
+  validate_rates(limits.rates, "rates");
+  validate_rates(limits.cost_rates, "cost_rates");
+}
+
+void validate_cost(std::int64_t cost) {
+  require(cost >= 0 && cost <= max_cost, "cost", "be from 0 to 10^12");
 }
 
 void validate(const stream_options& options) {
@@ -62,6 +77,7 @@ const char* fault_in(const task_options& options) noexcept {
   if (options.weight < 1) return "weight must be at least 1";
   if (options.weight > std::numeric_limits<std::int32_t>::max()) return "weight must be at most 2147483647";
   if (options.timeout && !is_positive(*options.timeout)) return "timeout must be longer than zero";
+  if (options.cost < 0 || options.cost > max_cost) return "cost must be from 0 to 10^12";
   return nullptr;
 }
 

@@ -13,10 +13,10 @@ enum class errc {
   closed,           ///< The queue was closed.
   queue_full,       ///< The backlog had no room.
   cancelled,        ///< It was cancelled, or its execution context was destroyed.
-  timed_out,        ///< Its last attempt outlasted the timeout.
+  timed_out,        ///< Its last attempt outlasted the timeout, or it waited longer than `max_wait`.
   throttled,        ///< The other side refused it beyond the bounds of `throttle`.
   would_deadlock,   ///< The wait could never have ended.
-  unavailable,      ///< A store or a shared limit cannot be used; the message says why.
+  unavailable,      ///< The other side, a store or a shared limit cannot be used; the message says why.
 };
 
 /// Makes `errc` convertible to `std::error_code`.

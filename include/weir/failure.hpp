@@ -61,6 +61,10 @@ class failure {
 /// `throttle::default_pause` without one, and then calls the task again.
 [[nodiscard]] failure throttled(std::optional<detail::duration> retry_after = std::nullopt);
 
+/// Says that the other side is away. The task's key or queue waits and tries one call at a time, for up to
+/// `queue_options::outage_wait`. No retry is spent.
+[[nodiscard]] failure outage(std::string message);
+
 namespace detail {
 
 struct access {

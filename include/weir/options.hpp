@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,7 +16,10 @@
 
 namespace weir {
 
-/// At most `calls` calls in any stretch of time as long as `window`.
+struct event;
+
+/// At most `calls` calls in any stretch of time as long as `window`. In a cost rate, `calls` is a sum of
+/// costs.
 struct rate {
   detail::integer calls = 0;
   detail::duration window{};
@@ -42,7 +46,7 @@ struct throttle {
   detail::integer max_attempts = 20;
   /// The pause when the other side states none.
   detail::duration default_pause = std::chrono::seconds{1};
-  /// A request for a longer pause fails the task and pauses nothing.
+  /// A request for a longer pause fails the task and, until that pause ends, the others of its key or queue.
   detail::duration max_pause = std::chrono::hours{1};
   /// Whether to find the other side's limit and keep below it.
   bool adaptive = true;
@@ -68,6 +72,19 @@ struct queue_options {
   std::function<void(const failure&)> on_unobserved_failure{};
   /// If set, the limits, rates and throttle pauses hold across all the queues that name it.
   shared_limit shared{};
+  /// Like `rates`, over the sum of the calls' costs.
+  std::vector<rate> cost_rates{};
+  std::vector<rate> per_key_cost_rates{};
+  /// How long tasks wait for an outage to end before they read `errc::unavailable`.
+  detail::duration outage_wait = std::chrono::minutes{5};
+  /// Whether keys take turns within a priority. Otherwise tasks start in the order of their arrival.
+  bool fair_keys = false;
+  /// The most tasks that wait under one key.
+  detail::integer per_key_max_pending = detail::integer::max;
+  /// A task that has not started within this time reads `errc::timed_out`, and is never called.
+  std::optional<detail::duration> max_wait{};
+  /// Hears what happens to each task, and why the queue waits.
+  std::function<void(const event&)> on_event{};
 };
 
 struct task_options {
@@ -79,6 +96,30 @@ struct task_options {
   std::string_view key{};
   /// Replaces the queue's timeout.
   std::optional<detail::duration> timeout{};
+  /// What each call is expected to spend of the cost rates, and of quotas that count cost.
+  detail::integer cost = 1;
+  /// Shown in events. The call copies it.
+  std::string_view name{};
+};
+
+/// `task_options` that own their strings.
+struct item_options {
+  int priority = 0;
+  detail::integer weight = 1;
+  std::string key{};
+  std::optional<detail::duration> timeout{};
+  detail::integer cost = 1;
+  std::string name{};
+
+  /// The result views this object's strings.
+  operator task_options() const noexcept { return {priority, weight, key, timeout, cost, name}; }
+};
+
+/// One key's own bounds. Each one that is left out stays as the queue's `per_key_` option has it.
+struct key_limits {
+  std::optional<detail::integer> limit{};
+  std::vector<rate> rates{};
+  std::vector<rate> cost_rates{};
 };
 
 struct map_options {

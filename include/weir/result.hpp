@@ -85,6 +85,15 @@ class [[nodiscard]] result {
   T* operator->() { return std::addressof(value()); }
   const T* operator->() const { return std::addressof(value()); }
 
+  template <class U = std::remove_cv_t<T>>
+  [[nodiscard]] T value_or(U&& fallback) const& {
+    return value_ ? *value_ : static_cast<T>(std::forward<U>(fallback));
+  }
+  template <class U = std::remove_cv_t<T>>
+  [[nodiscard]] T value_or(U&& fallback) && {
+    return value_ ? std::move(*value_) : static_cast<T>(std::forward<U>(fallback));
+  }
+
   /// On a success, throws `std::logic_error`.
   [[nodiscard]] const failure& error() const { return status_.error(); }
 

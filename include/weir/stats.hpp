@@ -10,11 +10,13 @@ enum class hold {
   nothing,   ///< No task waits.
   paused,    ///< `pause()`.
   limit,     ///< The limit.
-  rate,      ///< One of `rates`.
+  rate,      ///< One of `rates` or `cost_rates`.
   throttle,  ///< A throttle's pause, or the pace learnt from it.
-  key,       ///< Its key's limit, rates or throttle.
+  key,       ///< Its key's limit, rates, throttle, quota or outage.
   backoff,   ///< The wait before its retry.
   shared,    ///< The shared limit: what other queues hold or have spent, or its server being away.
+  quota,     ///< A quota that the other side has stated.
+  outage,    ///< The other side is away.
 };
 
 /// A queue at one moment. Each settled task is in exactly one of the five totals by outcome.

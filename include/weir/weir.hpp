@@ -9,6 +9,7 @@
 #include <weir/job.hpp>
 #include <weir/options.hpp>
 #include <weir/permit.hpp>
+#include <weir/quota.hpp>
 #include <weir/result.hpp>
 #include <weir/shared_limit.hpp>
 #include <weir/sleep.hpp>

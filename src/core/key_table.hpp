@@ -30,6 +30,11 @@ struct key_state {
   by_time::iterator timed_place{};
 };
 
+/// Empty for an entry that has no key, or is `outside`.
+inline std::string_view key_of(const entry& task) noexcept {
+  return task.key != nullptr ? task.key->name : std::string_view{};
+}
+
 /// The keys in use. Each is filed by what its first waiting entry needs, so that keys held back cost
 /// nothing when the next entry is chosen:
 ///

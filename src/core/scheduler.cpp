@@ -221,6 +221,31 @@ hold scheduler::held_by() const noexcept {
   return queue_limiter_.rates_open_at() > now_ ? hold::rate : hold::key;
 }
 
+hold_state scheduler::current_hold() const noexcept { return {held_by(), {}, wake_}; }
+
+std::vector<entry*> scheduler::awaiting_room() const {
+  std::vector<entry*> all;
+  for (entry* each = admission_queue_.front(); each != nullptr; each = admission_queue_.next(*each)) {
+    all.push_back(each);
+  }
+  return all;
+}
+
+bool scheduler::try_begin(entry& added, const task_options& options) {
+  grant();
+  if (is_shared_ || !try_add(added, options)) return false;
+  grant();
+  if (added.state == phase::granted) return true;
+  remove(added);
+  return false;
+}
+
+void scheduler::note_quota(entry& /*running*/, const quota& /*stated*/) {}
+void scheduler::set_cost(entry& /*running*/, std::int64_t /*cost*/) {}
+void scheduler::pause_for(duration /*length*/, std::string_view /*key*/) {}
+void scheduler::set_key_limits(std::string_view /*key*/, const key_limits& /*limits*/) {}
+void scheduler::restore_call(duration /*ago*/, std::string_view /*key*/, std::int64_t /*cost*/) {}
+
 void scheduler::admit_waiting() {
   while (!admission_queue_.empty() && has_room_for(*admission_queue_.front())) {
     entry& admitted = *admission_queue_.pop_front();

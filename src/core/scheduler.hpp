@@ -26,6 +26,7 @@
 
 #include <weir/detail/entry.hpp>
 #include <weir/options.hpp>
+#include <weir/quota.hpp>
 #include <weir/stats.hpp>
 
 #include "core/attempt_report.hpp"
@@ -58,6 +59,15 @@ struct attempt_end {
   cause_ptr failure{};
 };
 
+/// Why the next waiting entry does not start.
+struct hold_state {
+  hold reason = hold::nothing;
+  /// The key that is held, if the reason is one key's own. Valid until the next event.
+  std::string_view key{};
+  /// `never` if it is not known.
+  instant until = never;
+};
+
 class scheduler {
  public:
   explicit scheduler(const queue_options& options, std::uint32_t jitter_seed = 1);
@@ -87,6 +97,10 @@ class scheduler {
 
   /// Adds the entry, or puts it in the lobby, whence it is reported through `admitted`.
   void add_when_room(entry& added, const task_options& options);
+
+  /// Grants the entry a slot at once, ready for `begin`. Returns false, changing nothing, if it would have to
+  /// wait. Under a shared limit it always would.
+  [[nodiscard]] bool try_begin(entry& added, const task_options& options);
 
   /// Removes an entry in any phase but `outside`.
   void remove(entry& removed);
@@ -135,6 +149,11 @@ class scheduler {
   [[nodiscard]] bool has_calls_to_come() const noexcept { return queue_limiter_.reserved() != 0; }
   [[nodiscard]] bool has_unclocked_calls() const noexcept { return queue_limiter_.has_unclocked_calls(); }
 
+  // --- What a running entry says once its call is reported. `advance` must come first.
+
+  void note_quota(entry& running, const quota& stated);
+  void set_cost(entry& running, std::int64_t cost);
+
   // --- Ends of attempts
 
   /// Tells the policies of a running entry's attempt. Unless that succeeded, `advance` must come first.
@@ -158,6 +177,12 @@ class scheduler {
   }
   void set_limit(std::int64_t limit) noexcept { rules_.limit = limit; }
   void set_rates(std::vector<rate> rates);
+  // `advance` must come before these.
+  /// Holds one key or, given an empty one, all.
+  void pause_for(duration length, std::string_view key);
+  void set_key_limits(std::string_view key, const key_limits& limits);
+  /// Counts a call of an earlier run against the rates of the queue and of `key`. Oldest first.
+  void restore_call(duration ago, std::string_view key, std::int64_t cost);
 
   // --- Reports, which the owner empties
 
@@ -184,6 +209,10 @@ class scheduler {
   [[nodiscard]] std::uint64_t retries() const noexcept { return retries_; }
   [[nodiscard]] std::uint64_t throttles() const noexcept { return throttles_; }
   [[nodiscard]] hold held_by() const noexcept;
+  /// Like `held_by`, but where a key is held it gives that key's own reason.
+  [[nodiscard]] hold_state current_hold() const noexcept;
+  [[nodiscard]] bool has_awaiting_room() const noexcept { return !admission_queue_.empty(); }
+  [[nodiscard]] std::vector<entry*> awaiting_room() const;
   /// Here or, under a shared limit, elsewhere. An entry with another key could then pass all that wait.
   [[nodiscard]] bool is_held_only_by_keys() const noexcept {
     return !paused_ && waiting_ != 0 && first_in_turn() == nullptr;
@@ -301,6 +330,8 @@ inline void scheduler::add_when_room(entry& added, const task_options& options) 
   added.priority = options.priority;
   added.weight = static_cast<std::int32_t>(options.weight);
   if (options.timeout) extras_of(added).timeout = std::max(to_ticks(*options.timeout), ticks{1});
+  if (options.cost != 1) extras_of(added).cost = options.cost;
+  if (!options.name.empty()) extras_of(added).name = options.name;
   if (key.empty() && pending() < max_pending_ && admission_queue_.empty()) return join_line(added);
   add_with_care(added, key);
 }

@@ -20,6 +20,7 @@ struct cause {
   bool permanent = false;
   bool asks_for_pause = false;
   std::optional<duration> retry_after{};
+  bool is_outage = false;
 };
 
 /// Shares a cause, or is null where there is no failure. Every task and every result holds one, which is
