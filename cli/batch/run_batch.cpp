@@ -47,7 +47,7 @@ exit_code run_batch(batch_options options) {
   template_set templates{options.input};
   const std::unique_ptr<step> work = make_step(options, templates, loop, to);
   std::optional<text_template> per;
-  if (options.limits.per) per = templates.parse(*options.limits.per);
+  if (options.limits.per) per = templates.parse_with_url_parts(*options.limits.per);
   if (per && !per->has_placeholder()) {
     throw fatal_error(exit_code::bad_usage,
                       "--per needs a placeholder, such as {//}, or {.tenant} with CSV or JSON Lines");

@@ -46,7 +46,7 @@ class http_step final : public step {
         secrets_(options_, requests_, templates),
         client_(requests_.settings(), time_limits_of(options), options.limits.jobs, loop, std::move(say)) {
     has_one_output_ = options_.output && *options_.output != "-" && !options_.output->starts_with("/dev/") &&
-                      !templates.parse(*options_.output).has_placeholder();
+                      !templates.parse_with_url_parts(*options_.output).has_placeholder();
   }
 
   std::unique_ptr<action> prepare(const item& input) override {

@@ -75,7 +75,7 @@ void request_template::parse_output(const std::string& path, template_set& templ
   }
   settings_.output_descriptor = number;
   output_.emplace(path, templates);
-  if (templates.parse(path).has_placeholder()) return;
+  if (output_->has_placeholder()) return;
   std::error_code absent;
   if (std::filesystem::path{path}.filename().empty() || std::filesystem::is_directory(path, absent)) {
     throw fatal_error(exit_code::bad_usage, "-o names a file, not a folder; try -o 'FOLDER/{/}'");

@@ -19,9 +19,12 @@ weir_add_command_part(input
   input_errors.cpp
   item_parser.cpp
   item_reader.cpp
-  json_fields.cpp
+  json_body.cpp
   json_format.cpp
+  json_path.cpp
   json_splitter.cpp
+  json_syntax.cpp
+  json_value.cpp
   line_splitter.cpp
   list_format.cpp
   path_template.cpp
@@ -30,6 +33,7 @@ weir_add_command_part(input
   template_set.cpp
   text.cpp
   text_template.cpp
+  url_parts.cpp
   url_template.cpp
   xml_escaping.cpp)
 target_include_directories(weir_cli_input SYSTEM PUBLIC ${libcsv_INCLUDE_DIR} PRIVATE ${utf8proc_INCLUDE_DIR})

@@ -6,7 +6,7 @@
 
 #include "input/csv_columns.hpp"
 #include "input/csv_splitter.hpp"
-#include "input/json_fields.hpp"
+#include "input/json_syntax.hpp"
 #include "input/text.hpp"
 
 namespace cli {

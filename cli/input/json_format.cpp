@@ -7,10 +7,23 @@
 #include <fmt/core.h>
 
 #include "input/input_errors.hpp"
-#include "input/json_fields.hpp"
+#include "input/json_path.hpp"
+#include "input/json_syntax.hpp"
 #include "input/text.hpp"
 
 namespace cli {
+namespace {
+
+field_value read_field(json_value row, const std::string& field) {
+  const auto [found, count] = json_path{'.' + field}.find_all(row);
+  if (!found) throw item_error("has no field " + field);
+  if (count > 1) throw item_error(fmt::format("has the field {} twice", field));
+  found->require_exact();
+  if (found->kind() == json_kind::string) return {found->text(), value_type::string};
+  return {found->json(), found->kind() == json_kind::null ? value_type::null : value_type::other_json};
+}
+
+}  // namespace
 
 json_format::json_format(input_layout layout, input_format format)
     : layout_(std::move(layout)), is_line_by_line_(format == input_format::jsonl) {
@@ -30,15 +43,11 @@ void json_format::take(const input_record& record, format_output& out) {
 }
 
 void json_format::search(std::string_view text) {
-  const bool is_valid = check_json(text) == json_syntax::valid;
-  has_valid_row_ = has_valid_row_ || is_valid;
-  std::erase_if(unseen_fields_, [&](const std::string& field) {
-    try {
-      return json_fields(text, {&field, 1}).front().has_value();
-    } catch (const item_error&) {
-      return is_valid;  // Then the field is there, with a value that will fail its item.
-    }
-  });
+  const std::optional<json_value> row = json_value::try_parse(text);
+  if (!row) return;
+  has_valid_row_ = true;
+  std::erase_if(unseen_fields_,
+                [&](const std::string& field) { return json_path{'.' + field}.find(*row).has_value(); });
 }
 
 void json_format::end_search(format_output& out) {
@@ -60,11 +69,9 @@ item json_format::make_item(std::uint64_t line, std::string_view text) {
   ++items_;
   item made{.text = std::string{text}, .type = value_type::other_json};
   try {
-    for (std::optional<field_value>& found : json_fields(text, layout_.fields)) {
-      if (!found) throw item_error("has no field " + layout_.fields[made.fields.size()]);
-      made.fields.push_back(std::move(*found));
-    }
-    read_value(made);
+    const json_value row = json_value::parse(text);
+    for (const std::string& field : layout_.fields) made.fields.push_back(read_field(row, field));
+    read_value(row, made);
   } catch (const item_error& cause) {
     made.fields.clear();
     made.fault = is_line_by_line_ ? fmt::format("line {} {}", line, cause.what())
@@ -74,18 +81,14 @@ item json_format::make_item(std::uint64_t line, std::string_view text) {
 }
 
 // Sets what `{}` stands for.
-void json_format::read_value(item& made) const {
+void json_format::read_value(json_value row, item& made) const {
   if (layout_.uses_item && !is_utf8(made.text)) throw item_error(std::string{not_utf8});
-  if (layout_.uses_item && !layout_.fields.empty()) {
-    json_fields(made.text, {});  // Now all of it must be JSON.
-  }
-  const std::string_view all = made.text;
-  const std::size_t first = all.find_first_not_of(json_spaces);
-  const std::string_view text = all.substr(first, all.find_last_not_of(json_spaces) + 1 - first);
-  if (text == "null") made.type = value_type::null;
-  if (!text.starts_with('"')) return;
+  if (layout_.uses_item || layout_.fields.empty()) require_json(made.text, json_dialect::strict);
+  if (row.kind() == json_kind::null) made.type = value_type::null;
+  if (row.kind() != json_kind::string) return;
 
-  const std::string& value = made.value.emplace(json_string_text(text));
+  row.require_exact();
+  const std::string& value = made.value.emplace(row.text());
   made.type = value_type::string;
   // `weir status --failed` prints the text, and an array of strings should come back as a plain list.
   const bool fits_a_line = !trimmed(value).empty() && std::ranges::none_of(value, is_ascii_control);

@@ -8,6 +8,7 @@
 
 #include "input/input_layout.hpp"
 #include "input/item_format.hpp"
+#include "input/json_value.hpp"
 
 namespace cli {
 
@@ -23,7 +24,7 @@ class json_format final : public item_format {
   void search(std::string_view text);
   void end_search(format_output& out);
   item make_item(std::uint64_t line, std::string_view text);
-  void read_value(item& made) const;
+  void read_value(json_value row, item& made) const;
 
   input_layout layout_;
   bool is_line_by_line_;

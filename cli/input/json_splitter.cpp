@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "input/input_errors.hpp"
-#include "input/json_fields.hpp"
+#include "input/json_syntax.hpp"
 #include "input/text.hpp"
 
 namespace cli {

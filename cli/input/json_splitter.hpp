@@ -11,7 +11,7 @@
 namespace cli {
 
 /// Cuts a stream of JSON into its values, and an outermost array into its elements. Each comes out on one
-/// line. It only follows brackets and quotes; `json_fields` checks the rest.
+/// line. It only follows brackets and quotes; `json_format` checks the rest.
 class json_splitter final : public record_splitter {
  public:
   explicit json_splitter(std::string input_name);

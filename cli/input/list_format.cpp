@@ -9,7 +9,7 @@
 
 #include "input/csv_splitter.hpp"
 #include "input/input_errors.hpp"
-#include "input/json_fields.hpp"
+#include "input/json_syntax.hpp"
 #include "input/text.hpp"
 
 namespace cli {

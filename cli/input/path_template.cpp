@@ -7,7 +7,8 @@
 
 namespace cli {
 
-path_template::path_template(std::string_view text, template_set& templates) : text_(templates.parse(text)) {
+path_template::path_template(std::string_view text, template_set& templates)
+    : text_(templates.parse_with_url_parts(text)) {
   refuse_foreign_placeholders_in_path(text_, templates.braces());
   const std::string sample =
       text_.expand_with([](std::size_t /*at*/, std::string& result) { result += 'x'; });

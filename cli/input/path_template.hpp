@@ -13,6 +13,8 @@ class path_template {
   /// Throws `fatal_error` if the template has `..` after a placeholder, or a mistyped placeholder.
   path_template(std::string_view text, template_set& templates);
 
+  [[nodiscard]] bool has_placeholder() const noexcept { return text_.has_placeholder(); }
+
   /// Throws `item_error` if the path would leave the folder, or name no file.
   [[nodiscard]] std::string expand(const item& input) const;
 

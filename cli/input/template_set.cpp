@@ -74,9 +74,12 @@ text_template template_set::parse(std::string_view text, context where) {
     const bool is_go_template = where == context::argument && !is_format_stated() &&
                                 candidate.starts_with("{.") && candidate != "{.}" &&
                                 texts.back().ends_with('{') && text.substr(next_brace).starts_with("}}");
-    if (auto found = is_go_template ? std::nullopt : recognise(candidate, where == context::url)) {
+    if (auto found = is_go_template ? std::nullopt : recognise(candidate, where)) {
+      // `{host}{path}` is as natural to write as `{host}/{path}`.
+      const bool follows_host = !placeholders.empty() && placeholders.back().takes == placeholder::part::host;
+      if (found->takes == placeholder::part::path && follows_host && texts.back().empty()) texts.back() = "/";
+      has_placeholder_ = has_placeholder_ || !found->url;
       placeholders.push_back(std::move(*found));
-      has_placeholder_ = true;
       texts.emplace_back();
       text.remove_prefix(candidate.size());
     } else {
@@ -88,12 +91,13 @@ text_template template_set::parse(std::string_view text, context where) {
   return {std::move(texts), std::move(placeholders)};
 }
 
-std::optional<placeholder> template_set::recognise(std::string_view spelling, bool is_url) {
+std::optional<placeholder> template_set::recognise(std::string_view spelling, context where) {
   if (spelling.size() < 2 || spelling.front() != braces().front() || spelling.back() != braces().back()) {
     return std::nullopt;
   }
   std::string_view inside = spelling.substr(1, spelling.size() - 2);
-  placeholder found{.keeps_slashes = is_url && inside.starts_with('+'), .spelling = std::string{spelling}};
+  placeholder found{.keeps_slashes = where == context::url && inside.starts_with('+'),
+                    .spelling = std::string{spelling}};
   if (found.keeps_slashes) inside.remove_prefix(1);
 
   for (const auto& [known, part] : parts_by_spelling) {
@@ -101,6 +105,12 @@ std::optional<placeholder> template_set::recognise(std::string_view spelling, bo
     found.takes = part;
     uses_number_ = uses_number_ || part == placeholder::part::number;
     layout_.uses_item = layout_.uses_item || found.uses_item();
+    return found;
+  }
+
+  if (where == context::after_url && url_ && (inside == "host" || inside == "path")) {
+    found.takes = inside == "host" ? placeholder::part::host : placeholder::part::path;
+    found.url = url_;
     return found;
   }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "input/input_layout.hpp"
@@ -23,7 +25,10 @@ class template_set {
   text_template parse_url(std::string_view text) { return parse(text, context::url); }
   /// Leaves a Go template, such as docker's `{{.Name}}`, as text unless the input is known to have fields.
   text_template parse_argument(std::string_view text) { return parse(text, context::argument); }
+  /// Also knows `{host}` and `{path}`, once the run has a URL. For `-o` and `--per`.
+  text_template parse_with_url_parts(std::string_view text) { return parse(text, context::after_url); }
 
+  void set_url(std::shared_ptr<const url_template> url) noexcept { url_ = std::move(url); }
   /// Says that each item is a whole URL.
   void expect_urls() noexcept { layout_.is_url_list = true; }
   /// Makes the fields named so far plain text if the input has none of them. If it does have them,
@@ -43,13 +48,14 @@ class template_set {
   [[nodiscard]] const std::string& braces() const noexcept { return layout_.braces; }
 
  private:
-  enum class context : std::uint8_t { url, argument, other };
+  enum class context : std::uint8_t { url, after_url, argument, other };
 
   [[nodiscard]] bool is_format_stated() const noexcept { return layout_.format || layout_.format_by_name; }
   text_template parse(std::string_view text, context where);
-  std::optional<placeholder> recognise(std::string_view spelling, bool is_url);
+  std::optional<placeholder> recognise(std::string_view spelling, context where);
 
   input_layout layout_;
+  std::shared_ptr<const url_template> url_;
   bool has_placeholder_ = false;
   bool uses_number_ = false;
 };

@@ -44,6 +44,18 @@ bool is_utf8(std::string_view text) noexcept {
   return utf8proc_decompose(as_utf8(&text.front()), std::ssize(text), nullptr, 0, UTF8PROC_STABLE) >= 0;
 }
 
+std::string as_valid_utf8(std::string text) {
+  if (is_utf8(text)) return text;
+  std::string valid;
+  for (std::string_view rest = text; !rest.empty();) {
+    utf8proc_int32_t character = 0;
+    const auto size = utf8proc_iterate(as_utf8(&rest.front()), std::ssize(rest), &character);
+    valid += size > 0 ? rest.substr(0, static_cast<std::size_t>(size)) : "\xEF\xBF\xBD";
+    rest.remove_prefix(size > 0 ? static_cast<std::size_t>(size) : 1);
+  }
+  return valid;
+}
+
 std::string folded(std::string_view text) {
   const std::string terminated{text};
   const std::unique_ptr<void, void (*)(void*)> result{utf8proc_NFKC_Casefold(as_utf8(terminated.c_str())),

@@ -32,6 +32,8 @@ std::string ascii_lowercase(std::string_view text);
 bool has_only_letters_and(std::string_view text, std::string_view punctuation) noexcept;
 
 bool is_utf8(std::string_view text) noexcept;
+/// With U+FFFD for each byte that is not part of a character.
+std::string as_valid_utf8(std::string text);
 /// The form in which names are compared: NFKC with case folding. Text that is not UTF-8 stays as it is.
 std::string folded(std::string_view text);
 inline bool equal_in_any_case(std::string_view left, std::string_view right) {

@@ -1,6 +1,8 @@
 #include "input/text_template.hpp"
 
 #include "input/text.hpp"
+#include "input/url_parts.hpp"
+#include "input/url_template.hpp"
 
 namespace cli {
 namespace {
@@ -46,6 +48,8 @@ field_value placeholder::value(const item& input) const {
     case part::without_extension: return {std::string{without_extension(path_of(input))}};
     case part::stem: return {std::string{without_extension(base_name(path_of(input)))}};
     case part::number: return {std::to_string(input.number)};
+    case part::host: return {host_part(url->expand(input))};
+    case part::path: return {path_part(url->expand(input))};
     case part::field: break;
   }
   // See `template_set::allow_fields_as_text`.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,11 +11,23 @@
 
 namespace cli {
 
+class url_template;
+
 struct placeholder {
-  enum class part : std::uint8_t { whole, base_name, folder, without_extension, stem, number, field };
+  enum class part : std::uint8_t {
+    whole,
+    base_name,
+    folder,
+    without_extension,
+    stem,
+    number,
+    field,
+    host,
+    path
+  };
 
   /// Whether it stands for the item or a part of its path.
-  [[nodiscard]] bool uses_item() const noexcept { return takes != part::number && takes != part::field; }
+  [[nodiscard]] bool uses_item() const noexcept { return takes < part::number; }
   /// Throws `item_error` for a bad row.
   [[nodiscard]] field_value value(const item& input) const;
   /// Also throws for a JSON null, which has no text.
@@ -24,6 +37,7 @@ struct placeholder {
   std::size_t field = 0;  // In `item::fields`.
   bool keeps_slashes = false;
   std::string spelling{};
+  std::shared_ptr<const url_template> url{};  // For `host` and `path`.
 };
 
 /// Text with placeholders. `template_set::parse` makes one.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
 
 #include "input/foreign_placeholders.hpp"
@@ -104,6 +105,7 @@ url_template::url_template(const std::optional<std::string>& text, template_set&
     places_.push_back(
         locate(outline.substr(0, offset), outline.substr(offset + 1), outline[offset] == value_with_slashes));
   }
+  templates.set_url(std::make_shared<const url_template>(*this));
 }
 
 url_template::place url_template::locate(std::string_view before, std::string_view after,

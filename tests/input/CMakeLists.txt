@@ -1,6 +1,7 @@
 weir_add_test(input LABEL library LIBRARIES weir_cli_input rapidcheck Threads::Threads SOURCES
   csv_test.cpp
   detection_test.cpp
+  json_path_test.cpp
   json_test.cpp
   property_test.cpp
   reader_test.cpp

@@ -11,7 +11,7 @@
 
 #include "input/body_template.hpp"
 #include "input/command_template.hpp"
-#include "input/json_fields.hpp"
+#include "input/json_syntax.hpp"
 #include "input/path_template.hpp"
 #include "input/text.hpp"
 #include "input/url_template.hpp"

@@ -1,4 +1,4 @@
-#include "input/json_fields.hpp"
+#include "input/json_syntax.hpp"
 #include "support.hpp"
 
 namespace {
