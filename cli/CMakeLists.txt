@@ -2,6 +2,7 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(SQLite3 REQUIRED)
 
 # A part of the command. None is library API.
 function(weir_add_command_part name)
@@ -26,15 +27,18 @@ weir_add_command_part(records LIBRARIES weir_cli_system nlohmann_json::nlohmann_
   output/live_line.cpp
   state/stored_outcome.cpp)
 
-weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite weir_cli_http weir_cli_input weir_cli_records SOURCES
+weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite SQLite::SQLite3 weir_cli_http weir_cli_input weir_cli_records SOURCES
   batch/batch.cpp
-  batch/batch_item.cpp
   batch/control.cpp
+  batch/destinations.cpp
   batch/dry_run.cpp
+  batch/item_context.cpp
   batch/item_feed.cpp
+  batch/item_runner.cpp
   batch/limits.cpp
   batch/monitor.cpp
-  batch/passage.cpp
+  batch/ordered_output.cpp
+  batch/repeats.cpp
   batch/run_batch.cpp
   batch/tally.cpp
   output/printer.cpp
@@ -46,9 +50,14 @@ weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite weir_c
   state/batch_label.cpp
   state/batch_state.cpp
   state/location.cpp
-  state/output_keeper.cpp
+  state/output_sync.cpp
+  state/send_marks.cpp
   state/status.cpp
-  system/signals.cpp)
+  state/stored_layout.cpp
+  state/waiting_output.cpp
+  system/disk_sync.cpp
+  system/signals.cpp
+  system/temporary_map.cpp)
 
 add_executable(weir_command main.cpp)
 set_target_properties(weir_command PROPERTIES OUTPUT_NAME weir)

@@ -14,6 +14,7 @@
 
 #include "input/item.hpp"
 #include "output/attempt.hpp"
+#include "output/quoting.hpp"
 
 namespace cli {
 
@@ -51,6 +52,9 @@ class step {
   /// Fills the templates, and does no I/O. Throws `item_error`. The item outlives the action.
   [[nodiscard]] virtual std::unique_ptr<action> prepare(const item& input) = 0;
 
+  /// False if no action has a destination, which saves preparing each item as soon as it is read.
+  [[nodiscard]] virtual bool has_destinations() const { return true; }
+
   /// Whether weir may repeat, unasked, an attempt that may have taken effect. False for a POST.
   [[nodiscard]] virtual bool is_repeatable() const { return true; }
 
@@ -62,6 +66,11 @@ class step {
     return std::string{text};
   }
 };
+
+/// What weir's own lines call an item.
+inline std::string shown_name(const step& work, const item& input) {
+  return shortened(work.masked(input, input.text));
+}
 
 /// Throws `item_error`, also for a bad row that no template reads.
 inline std::unique_ptr<action> prepare_item(step& work, const item& input) {

@@ -1,23 +1,31 @@
 #pragma once
 
+// One run of `weir run` or `weir http`. All of it happens on the event loop's thread.
+//
+// `read_input` takes items from the feed while the window has room, and checks each, in input order, for
+// repeats and clashes. `process_item` then runs it through `item_runner`, and prints it through
+// `ordered_output`.
+
+#include <memory>
 #include <optional>
-#include <stop_token>
-#include <string>
 
 #include <weir/task_queue.hpp>
 
 #include "batch/control.hpp"
+#include "batch/destinations.hpp"
+#include "batch/item_context.hpp"
 #include "batch/item_feed.hpp"
+#include "batch/item_runner.hpp"
 #include "batch/monitor.hpp"
-#include "batch/passage.hpp"
-#include "batch/print_order.hpp"
+#include "batch/ordered_output.hpp"
+#include "batch/repeats.hpp"
 #include "batch/tally.hpp"
 #include "batch/window.hpp"
 #include "state/batch_state.hpp"
 
 namespace cli {
 
-/// What a batch works with, made in the order that processes, signals and templates require.
+/// What must be made before the batch: before any thread starts, or before the input is opened.
 struct batch_parts {
   asio::any_io_executor loop;
   printer& to;
@@ -27,8 +35,6 @@ struct batch_parts {
   std::optional<text_template> per;
 };
 
-/// Takes each item from the input to the output; `see_through` is its whole way. All on the event loop's
-/// thread.
 class batch {
  public:
   batch(const batch_options& options, batch_parts parts);
@@ -37,34 +43,37 @@ class batch {
 
  private:
   asio::awaitable<void> read_input();
-  asio::awaitable<void> see_through(item input);
-  asio::awaitable<void> run_plainly(passage& way);
-  asio::awaitable<void> run_unless_done(passage& way);
-  asio::awaitable<weir::result<void>> make_attempt(passage& way, std::stop_token stop);
-  asio::awaitable<weir::result<std::string>> attempt_and_secure(passage& way, std::stop_token stop);
-  asio::awaitable<void> print_in_turn(passage& way);
-  asio::awaitable<void> print_kept(passage& way);
-  asio::awaitable<void> print(passage& way);
-  asio::awaitable<void> keep_watch();
+  asio::awaitable<void> adopt_layout();
+  [[nodiscard]] item_context check_item(item input);
+  asio::awaitable<void> process_item(item_context context);
+  asio::awaitable<void> finish_output();
+
+  asio::awaitable<void> keep_ticking();
+  asio::awaitable<void> keep_taking_checkpoints();
 
   [[nodiscard]] weir::queue_options queue_options();
   [[nodiscard]] weir::redis_options redis_options();
-  void conclude(passage& way, const weir::failure& failed);
-  void count_skipped(passage& way, const weir::record& found);
-  void halt_if_due();
-  void hold();
+  [[nodiscard]] std::unique_ptr<batch_state> open_state();
+  void start_nothing_more();
   void spawn(asio::awaitable<void> work) const;
 
   const batch_options& options_;
   batch_parts parts_;
   weir::task_queue queue_;
-  std::optional<batch_state> state_;
+  std::unique_ptr<batch_state> state_;  // Null without `--state`.
   item_feed feed_;
   window window_;
-  print_order order_;
+  repeat_finder repeats_;
+  destination_register destinations_;
   tally counts_;
   monitor monitor_;
   control control_;
+  ordered_output output_;
+  item_runner runner_;
+
+  bool have_items_ended_ = false;
+  bool is_taking_checkpoint_ = false;
+  wakeup checkpoint_taken_;
 };
 
 }  // namespace cli

@@ -9,17 +9,16 @@
 namespace cli {
 namespace {
 
-// Once the children are dead, only a reader that does not read, or a store that does not answer, can be
-// holding us up.
+// Once the children are dead, only a stuck reader, store or disk can be holding us up.
 constexpr std::chrono::seconds longest_stop = child::time_to_stop + std::chrono::seconds{2};
 
 }  // namespace
 
-control::control(printer& to, std::function<void()> hold, std::function<void()> cancel)
-    : to_(&to), hold_(std::move(hold)), cancel_(std::move(cancel)) {}
+control::control(printer& to, std::function<void()> start_nothing_more, std::function<void()> cancel)
+    : to_(&to), start_nothing_more_(std::move(start_nothing_more)), cancel_(std::move(cancel)) {}
 
 void control::wind_down() {
-  if (!std::exchange(is_winding_down_, true)) hold_();
+  if (!std::exchange(is_winding_down_, true)) start_nothing_more_();
 }
 
 void control::stop() {
@@ -38,7 +37,7 @@ void control::give_up(const std::exception& cause) {
   stop();
 }
 
-asio::awaitable<void> control::answer(signals& received) {
+asio::awaitable<void> control::handle_signals(signals& received) {
   interruption_ = co_await received.next();
   if (interruption_ == exit_code::interrupted) {
     wind_down();

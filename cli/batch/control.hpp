@@ -12,25 +12,25 @@
 
 namespace cli {
 
-/// Why a run ends before its input does, and how firmly.
+/// Ends a run before its input does, and remembers why.
 class control {
  public:
-  /// `hold` starts nothing more, and `cancel` stops what runs.
-  control(printer& to, std::function<void()> hold, std::function<void()> cancel);
+  /// `cancel` stops the running items.
+  control(printer& to, std::function<void()> start_nothing_more, std::function<void()> cancel);
 
   /// Running items finish.
   void wind_down();
   /// Running items are stopped.
   void stop();
 
-  /// Says it, if it is the first, and makes it the exit code.
+  /// If this is the first fatal error, prints it and takes its exit code.
   void note_fatal(const std::exception& cause);
 
-  /// `note_fatal`, and `stop`: what the running items do could not be kept.
+  /// `note_fatal` and `stop`, for when the running items' results could not be kept.
   void give_up(const std::exception& cause);
 
-  /// The first Ctrl-C winds down. A second, or SIGTERM, stops.
-  asio::awaitable<void> answer(signals& received);
+  /// The first Ctrl-C winds down. A second one, SIGTERM or SIGHUP stops.
+  asio::awaitable<void> handle_signals(signals& received);
 
   [[nodiscard]] bool is_winding_down() const noexcept { return is_winding_down_; }
   [[nodiscard]] bool has_met_fatal_error() const noexcept { return fatal_.has_value(); }
@@ -40,7 +40,7 @@ class control {
 
  private:
   printer* to_;
-  std::function<void()> hold_;
+  std::function<void()> start_nothing_more_;
   std::function<void()> cancel_;
   bool is_winding_down_ = false;
   std::optional<exit_code> fatal_;

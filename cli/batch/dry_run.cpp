@@ -2,48 +2,69 @@
 
 #include <filesystem>
 
+#include "batch/destinations.hpp"
+#include "batch/repeats.hpp"
 #include "output/console.hpp"
-#include "output/quoting.hpp"
 #include "state/batch_label.hpp"
 #include "state/location.hpp"
+#include "state/output_sync.hpp"
+#include "state/send_marks.hpp"
+#include "state/stored_layout.hpp"
 
 namespace cli {
 namespace {
 
-std::optional<weir::store> state_if_there(const batch_options& options, console& to) try {
+struct earlier_runs {
+  [[nodiscard]] bool have_done(const item& input) const {
+    const std::optional<weir::record> found = store.find(id_of(input), weir::blocking).value();
+    return found && found->state == weir::item_state::succeeded &&
+           !(checkpoint && is_after_checkpoint(*found, *checkpoint));
+  }
+
+  weir::store store;
+  std::string first_header;
+  std::optional<std::int64_t> checkpoint;
+};
+
+std::optional<earlier_runs> read_earlier_runs(const batch_options& options, console& to) try {
   if (!options.state || (!is_url(*options.state) && !std::filesystem::exists(*options.state))) {
     return std::nullopt;
   }
-  weir::store items = open_store(*options.state, {.read_only = true});
-  check_label(items, options);
-  return items;
+  const weir::store items = open_store(*options.state, {.read_only = true});
+  if (check_label(items, options) == label_match::unused) return std::nullopt;
+  return earlier_runs{items, read_layout(items).first_header, checkpoint_before_reboot(items)};
 } catch (const weir::error& unusable) {
   to.say(unusable.what() + std::string{"; listing every item"});
   return std::nullopt;
-}
-
-bool is_done(const weir::store& items, const item& input) {
-  const std::optional<weir::record> found = items.find(id_of(input), weir::blocking).value();
-  return found && found->state == weir::item_state::succeeded;
 }
 
 }  // namespace
 
 exit_code dry_run(const batch_options& options, item_reader& reader, step& work) {
   console to;
-  const std::optional<weir::store> state = state_if_there(options, to);
+  const std::optional<earlier_runs> earlier = read_earlier_runs(options, to);
+  repeat_finder repeats;
+  destination_register destinations{options, work, reader.input()};
   exit_code code = exit_code::success;
-  while (const std::optional<item> input = reader.next()) {
+  for (;;) {
+    if (!reader.has_buffered()) to.flush();
+    std::optional<item> input = reader.next();
     for (const std::string& note : reader.take_notes()) to.say(note);
+    if (!input) break;
+    if (earlier && input->number == 1) repeats.identify_rows_by(earlier->first_header, reader.header());
+    if (options.state && repeats.is_repeat(*input)) continue;
+    destinations.claim(*input);
+    if (earlier && earlier->have_done(*input)) continue;
     try {
-      if (!state || !is_done(*state, *input)) {
-        to.write(stream::out, prepare_item(work, *input)->describe() + '\n');
+      const std::unique_ptr<action> planned = prepare_item(work, *input);
+      if (earlier && !work.is_repeatable() && has_send_mark(earlier->store, *input)) {
+        throw item_error(in_doubt_reason);
       }
+      to.write(stream::out, planned->describe() + '\n');
     } catch (const item_error& refused) {
-      to.say("would fail: " + shortened(input->text) + ": " + refused.what());
+      to.say("would fail: " + shown_name(work, *input) + ": " + work.masked(*input, refused.what()));
       code = exit_code::some_failed;
     }
-    if (!reader.has_buffered()) to.flush();
   }
   to.flush();
   return code;

@@ -12,7 +12,7 @@ namespace {
 constexpr double jitter_margin = 0.03;
 constexpr seconds widest_margin{1};
 
-// A timer is late by a fraction of a millisecond, which finer steps would feel.
+// A timer is late by a fraction of a millisecond, which would slow a rate that had finer steps.
 constexpr seconds finest_step = std::chrono::milliseconds{10};
 
 std::vector<weir::rate> paced(const std::vector<rate>& rates) {
@@ -34,7 +34,6 @@ weir::queue_options queue_options_for(const limit_options& limits) {
   weir::queue_options options{
       .limit = limits.jobs, .rates = paced(limits.rates), .per_key_rates = paced(limits.per_rates)};
   if (limits.per_jobs) options.per_key_limit = *limits.per_jobs;
-  if (limits.timeout) options.timeout = *limits.timeout;
   options.retry.retries = limits.retries;
   options.retry.delay = limits.retry_delay;
   options.retry.max_delay = std::max(options.retry.max_delay, options.retry.delay);

@@ -7,11 +7,14 @@
 
 #include "output/quoting.hpp"
 #include "state/location.hpp"
+#include "state/stored_outcome.hpp"
 
 namespace cli {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr std::uint64_t most_repeats_named = 3;
 
 bool is_colour_wanted() {
   const char* refusal = ::secure_getenv("NO_COLOR");
@@ -31,7 +34,7 @@ monitor::monitor(const batch_options& options, const tally& counts, const item_r
 void monitor::tick(const weir::queue_stats& queue, bool is_winding_down) {
   if (options_->output.is_quiet || is_closed_) return;
   if (!is_winding_down) explain_wait(queue);
-  show_progress(is_winding_down ? "stopping" : holder(queue.held_by));
+  show_progress(is_winding_down ? "stopping" : held_by_text(queue.held_by));
 }
 
 void monitor::note_throttle(const attempt& refused, std::string_view key) {
@@ -47,15 +50,27 @@ void monitor::note_throttle(const attempt& refused, std::string_view key) {
                        spoken(pause), refused.retry_after ? "" : " or more", refused.number));
 }
 
+void monitor::note_repeat(const step& work, const item& input) {
+  if (options_->output.is_quiet || counts_->repeats > most_repeats_named) return;
+  to_->say("skipped a repeat, since a state runs equal items once: " + shown_name(work, input));
+}
+
+void monitor::note_earlier_output(std::string_view record) {
+  if (!overwrites_output_) return;
+  const std::optional<stored_outcome> stored = decode(record);
+  if (!stored || stored->notes.unprinted) return;
+  if (options_->output.is_json || !stored->ended.last.out.empty()) is_output_missing_ = true;
+  if (stored->ended.is_truncated) ++truncated_outputs_;
+}
+
 void monitor::close(bool has_met_fatal_error) {
   is_closed_ = true;
   to_->print_later([](console& to) { to.set_live_line(""); });
-  if (options_->output.is_quiet || (has_met_fatal_error && counts_->ended() == 0)) return;
-  to_->say(counts_->summary(clock::now() - began_, total()));
-  const bool overwrites_output = overwrites_a_file(STDOUT_FILENO);
-  if (overwrites_output && counts_->done_earlier != 0) to_->say(missing_output_warning(*options_));
-  if (!counts_->is_all_done() && !has_met_fatal_error) {
-    to_->say(counts_->advice(*options_, overwrites_output));
+  const bool sums_up = !options_->output.is_quiet && !(has_met_fatal_error && counts_->ended() == 0);
+  if (sums_up) to_->say(counts_->summary(clock::now() - began_, total()));
+  if (is_output_missing_) to_->say(missing_output_warning(*options_, truncated_outputs_));
+  if (sums_up && !counts_->is_all_done() && !has_met_fatal_error) {
+    to_->say(counts_->advice(*options_, overwrites_output_));
   }
 }
 
@@ -65,7 +80,7 @@ std::optional<std::uint64_t> monitor::total() const {
   return std::max<std::uint64_t>(items_in_file_, counts_->read);
 }
 
-// A wait for other processes has no other sign, where there is no live line.
+// Without a live line, nothing else would show that weir waits for other processes.
 void monitor::explain_wait(const weir::queue_stats& queue) {
   const clock::time_point now = clock::now();
   const std::uint64_t unended = counts_->read - counts_->ended();
@@ -89,7 +104,7 @@ void monitor::explain_wait(const weir::queue_stats& queue) {
 void monitor::show_progress(std::string held_by) {
   const std::optional<std::size_t> columns = console::live_columns();
   if (!columns || is_drawing_.exchange(true)) return;
-  const progress now{.done = counts_->succeeded + counts_->already_done,
+  const progress now{.done = counts_->succeeded + counts_->repeats + counts_->already_done,
                      .failed = counts_->failed + counts_->already_failed,
                      .running = counts_->running,
                      .total = total(),
@@ -101,7 +116,7 @@ void monitor::show_progress(std::string held_by) {
   });
 }
 
-std::string monitor::holder(weir::hold cause) const {
+std::string monitor::held_by_text(weir::hold cause) const {
   const seconds pause_left = pause_ends_ - clock::now();
   switch (cause) {
     case weir::hold::limit: return "held by -j";
@@ -118,10 +133,10 @@ std::string monitor::holder(weir::hold cause) const {
   }
 }
 
-// Of the last ten seconds, or of the last ten items if those took longer. Items that an earlier run did are
+// Items a second, over the last ten seconds or the last ten items, whichever took longer. Skipped items are
 // left out.
 double monitor::pace() {
-  const sample now{clock::now(), counts_->ended() - counts_->done_earlier};
+  const sample now{clock::now(), counts_->ended() - counts_->done_earlier - counts_->repeats};
   if (samples_.empty()) samples_.push_back({began_, 0});
   if (samples_.back().ended != now.ended) samples_.push_back(now);
   while (samples_.size() > 10 && samples_[1].at < now.at - 10s) samples_.pop_front();

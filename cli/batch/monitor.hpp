@@ -14,6 +14,7 @@
 #include "input/item_reader.hpp"
 #include "output/live_line.hpp"
 #include "output/printer.hpp"
+#include "step.hpp"
 #include "system/wakeup.hpp"
 
 namespace cli {
@@ -27,6 +28,10 @@ class monitor {
   void tick(const weir::queue_stats& queue, bool is_winding_down);
 
   void note_throttle(const attempt& refused, std::string_view key);
+  /// Call once the repeat has been counted. Names the first few.
+  void note_repeat(const step& work, const item& input);
+  /// Takes the record of an item that an earlier run did, to see whether `>` has wiped its output.
+  void note_earlier_output(std::string_view record);
 
   /// Removes the live line, and sums up.
   void close(bool has_met_fatal_error);
@@ -39,7 +44,7 @@ class monitor {
 
   void explain_wait(const weir::queue_stats& queue);
   void show_progress(std::string held_by);
-  [[nodiscard]] std::string holder(weir::hold cause) const;
+  [[nodiscard]] std::string held_by_text(weir::hold cause) const;
   [[nodiscard]] std::optional<std::uint64_t> total() const;
   [[nodiscard]] double pace();
 
@@ -48,6 +53,10 @@ class monitor {
   printer* to_;
   clock::time_point began_ = clock::now();
   bool is_closed_ = false;
+
+  bool overwrites_output_ = overwrites_a_file(STDOUT_FILENO);
+  bool is_output_missing_ = false;
+  std::uint64_t truncated_outputs_ = 0;
 
   clock::time_point pause_ends_{};
   std::string paused_key_;

@@ -15,7 +15,7 @@ class window {
  public:
   window(const asio::any_io_executor& loop, const batch_options& options)
       : least_(std::int64_t{2} * options.limits.jobs),
-        // Other keys must pass one that is held back, and this worker those that others hold.
+        // More room lets other keys pass a key that is held back, and us pass items that other workers hold.
         most_inside_(least_ + (options.limits.per || (options.state && is_url(*options.state)) ? far : near)),
         changed_(loop) {}
 
@@ -31,7 +31,7 @@ class window {
     bytes_ += read.text.size();
   }
 
-  /// It may now be behind a slow one.
+  /// An item has ended. If it now waits behind a slow one, there is room for another.
   void note_ended() { changed_.notify(); }
 
   void leave(const item& printed) {

@@ -34,7 +34,11 @@ console::console() : out_is_terminal_(::isatty(STDOUT_FILENO) != 0), out_is_pipe
 
 void console::write(stream to, std::string_view bytes) {
   if (bytes.empty()) return;
-  if (to == stream::out) buffered_ += bytes;
+  if (to == stream::out) {
+    buffered_ += bytes;
+    may_have_cut_line_ = false;
+    out_ends_mid_line_ = !bytes.ends_with('\n');
+  }
   if (to == stream::err || buffered_.size() >= most_buffered) send_buffered();
   if (to == stream::err) send(to, bytes);
 }
@@ -42,6 +46,18 @@ void console::write(stream to, std::string_view bytes) {
 void console::flush() {
   send_buffered();
   draw_live_line();
+}
+
+void console::end_cut_line() {
+  if (!std::exchange(may_have_cut_line_, false) || last_byte_written(STDOUT_FILENO).value_or('\n') == '\n') return;
+  write(stream::out, "\n");
+  say("the output ended in a line that was cut short; what follows begins on a new line");
+}
+
+std::optional<std::uint64_t> console::end_of_open_line() {
+  flush();
+  if (!out_ends_mid_line_ || has_lost_output_ || !is_regular_file(STDOUT_FILENO)) return std::nullopt;
+  return write_offset(STDOUT_FILENO);
 }
 
 void console::say(std::string_view message) {

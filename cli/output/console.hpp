@@ -22,6 +22,13 @@ class console {
 
   [[nodiscard]] bool has_lost_output() const noexcept { return has_lost_output_; }
 
+  /// Says that the file behind standard output may end in a line that a crash cut short.
+  void expect_cut_line() noexcept { may_have_cut_line_ = true; }
+  /// Call before writing a line to standard output, so that it is not joined to such a one.
+  void end_cut_line();
+  /// Flushes. If our own output ends without a newline, gives the offset in its file.
+  [[nodiscard]] std::optional<std::uint64_t> end_of_open_line();
+
   /// One line of weir's own on standard error, with control characters escaped.
   void say(std::string_view message);
 
@@ -39,10 +46,12 @@ class console {
 
   std::string buffered_;
   bool has_lost_output_ = false;
+  bool may_have_cut_line_ = false;
+  bool out_ends_mid_line_ = false;
   bool out_is_terminal_;
-  bool out_is_piped_;  // Its reader may print on our terminal, at a time of its own.
+  bool out_is_piped_;  // Its reader may print on our terminal at any time.
   bool out_was_busy_ = false;
-  bool is_mid_line_ = false;
+  bool is_mid_line_ = false;  // The cursor, on standard error.
   std::string live_line_;
   std::string drawn_line_;
 };

@@ -1,5 +1,8 @@
 #include "output/item_output.hpp"
 
+#include <algorithm>
+#include <string>
+
 #include <fmt/core.h>
 
 #include "output/json_record.hpp"
@@ -7,28 +10,38 @@
 
 namespace cli {
 
-void write_outcome(console& to, const output_options& options, work_kind kind, std::string_view item,
+bool is_silent(const output_style& style, const outcome& ended) noexcept {
+  const attempt& last = ended.last;
+  return ended.status == ending::ok && !style.is_json &&
+         (last.was_streamed || (last.out.empty() && last.err.empty()));
+}
+
+void write_outcome(console& to, const output_style& style, std::string_view item, std::string_view name,
                    const outcome& ended) {
   if (to.has_lost_output()) return;
   const attempt& last = ended.last;
-  if (options.is_json) {
-    write_json_record(to, kind, item, ended);
-  } else if (kind == work_kind::run && !last.was_streamed) {
-    const auto tag = options.is_tagged ? std::optional{item} : std::nullopt;
-    write_lines(to, stream::out, last.out, tag);
+  const bool is_ok = ended.status == ending::ok;
+  if (style.is_json) {
+    to.end_cut_line();
+    write_json_record(to, style.kind, item, ended);
+  } else if (style.kind == work_kind::run && !last.was_streamed) {
+    const auto tag = style.is_tagged ? std::optional{item} : std::nullopt;
+    write_lines(to, is_ok || !style.diverts_failures ? stream::out : stream::err, last.out, tag);
     write_lines(to, stream::err, last.err, tag);
-  } else if (kind == work_kind::http && ended.status == ending::ok) {
+  } else if (style.kind == work_kind::http && is_ok && !last.out.empty()) {
+    to.end_cut_line();
     write_lines(to, stream::out, last.out, std::nullopt);
     if (last.out.ends_mid_line()) to.write(stream::out, "\n");
   }
 
-  if (ended.status == ending::ok) return;
-  to.say(fmt::format("{}: {}: {} ({} attempt{})",
-                     ended.status == ending::interrupted ? "interrupted" : "failed", shortened(item),
-                     ended.error, last.number, last.number == 1 ? "" : "s"));
+  if (is_ok) return;
+  to.say(fmt::format("{}: {}: {} ({} attempt{})", ended.status == ending::interrupted ? "interrupted" : "failed",
+                     name, ended.error, last.number, last.number == 1 ? "" : "s"));
 }
 
 void write_lines(console& to, stream which, const spool& lines, std::optional<std::string_view> tag) {
+  // Output that does not end in a newline may be binary, which an added byte would damage.
+  if (which == stream::out && !lines.empty() && (tag || !lines.ends_mid_line())) to.end_cut_line();
   if (!tag) return lines.for_each_piece([&](std::string_view piece) { to.write(which, piece); });
 
   const std::string prefix = escaped(*tag) + '\t';

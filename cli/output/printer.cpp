@@ -26,22 +26,22 @@ void printer::say(std::string message) {
   print_later([message = std::move(message)](console& to) { to.say(message); });
 }
 
-void printer::submit(order next) {
+void printer::submit(request next) {
   waiting_.push_back(std::move(next));
-  // Posted, so that the handlers that are ready now share one hand-over.
-  if (!std::exchange(is_busy_, true)) asio::post(loop_, [this] { hand_over(); });
+  // Posted, so that the handlers that are ready now share one batch.
+  if (!std::exchange(is_busy_, true)) asio::post(loop_, [this] { start_batch(); });
 }
 
-void printer::hand_over() {
-  in_hand_.swap(waiting_);
+void printer::start_batch() {
+  batch_.swap(waiting_);
   if (!thread_) thread_.emplace(1);
   asio::post(*thread_, [this] {
-    write_in_hand();
-    asio::post(loop_, [this] { take_back(); });
+    write_batch();
+    asio::post(loop_, [this] { finish_batch(); });
   });
 }
 
-void printer::write_in_hand() noexcept {
+void printer::write_batch() noexcept {
   const auto attempt = [&](const writing& write) {
     try {
       write(console_);
@@ -49,18 +49,18 @@ void printer::write_in_hand() noexcept {
       if (!loss_) loss_ = lost;
     }
   };
-  for (const order& each : in_hand_) attempt(each.write);
+  for (const request& each : batch_) attempt(each.write);
   attempt(&console::flush);
 }
 
-void printer::take_back() {
+void printer::finish_batch() {
   if (loss_ && !std::exchange(has_lost_output_, true)) on_lost(*loss_);
-  for (const order& each : in_hand_) {
+  for (const request& each : batch_) {
     if (each.then) each.then(!has_lost_output_);
   }
-  in_hand_.clear();
+  batch_.clear();
   is_busy_ = !waiting_.empty();
-  if (is_busy_) hand_over();
+  if (is_busy_) start_batch();
 }
 
 }  // namespace cli

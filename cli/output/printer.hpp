@@ -31,27 +31,27 @@ class printer {
   std::function<void(const fatal_error&)> on_lost;
 
  private:
-  struct order {
+  struct request {
     writing write;
     std::function<void(bool)> then;
   };
 
-  void submit(order next);
-  void hand_over();
-  void write_in_hand() noexcept;
-  void take_back();
+  void submit(request next);
+  void start_batch();
+  void write_batch() noexcept;
+  void finish_batch();
 
   asio::any_io_executor loop_;
-  std::vector<order> waiting_;
+  std::vector<request> waiting_;
   bool is_busy_ = false;
   bool has_lost_output_ = false;
 
-  // The thread's, between `hand_over` and `take_back`.
+  // The thread's, between `start_batch` and `finish_batch`.
   console console_;
-  std::vector<order> in_hand_;
+  std::vector<request> batch_;
   std::optional<fatal_error> loss_;
 
-  std::optional<asio::thread_pool> thread_;  // Made at need, so that the guardian can fork first.
+  std::optional<asio::thread_pool> thread_;  // Made on first use, so that the guardian can fork first.
 };
 
 }  // namespace cli

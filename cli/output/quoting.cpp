@@ -7,7 +7,14 @@
 namespace cli {
 namespace {
 
-constexpr std::size_t longest_name = 500;
+constexpr std::size_t longest_name = 100;
+constexpr std::size_t kept_of_each_end = 40;
+
+// Moves back from inside a UTF-8 character to its first byte.
+std::size_t start_of_character(std::string_view text, std::size_t at) {
+  for (int left = 3; left > 0 && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80; --left) --at;
+  return at;
+}
 
 std::string with_each_replaced(std::string_view text, char unsafe, std::string_view replacement) {
   std::string safe;
@@ -45,7 +52,8 @@ std::string shell_quoted(std::string_view word) {
 
 std::string shortened(std::string_view item) {
   if (item.size() <= longest_name) return std::string{item};
-  return fmt::format("{}... ({} bytes)", item.substr(0, longest_name), item.size());
+  return fmt::format("{}...{}", item.substr(0, start_of_character(item, kept_of_each_end)),
+                     item.substr(start_of_character(item, item.size() - kept_of_each_end)));
 }
 
 }  // namespace cli

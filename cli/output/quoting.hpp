@@ -11,7 +11,7 @@ std::string escaped(std::string_view text);
 /// As one word that bash reads back, and that holds no control character.
 std::string shell_quoted(std::string_view word);
 
-/// An item for a message, cut if it is long.
+/// For a message. A long item loses its middle, since URLs and paths differ at their ends.
 std::string shortened(std::string_view item);
 
 }  // namespace cli

@@ -126,6 +126,8 @@ class run_step final : public step {
     return std::make_unique<command_action>(setting_, input, command_.expand(input));
   }
 
+  [[nodiscard]] bool has_destinations() const override { return false; }
+
  private:
   command_template command_;
   run_setting setting_;

@@ -1,49 +1,68 @@
 #include "state/batch_state.hpp"
 
-#include <utility>
+#include <filesystem>
 
-#include "output/console.hpp"
-#include "output/quoting.hpp"
+#include <fmt/core.h>
+
 #include "state/batch_label.hpp"
 #include "state/listing.hpp"
 #include "state/location.hpp"
 
 namespace cli {
+namespace {
 
-std::string repeat_warning(std::string_view item) {
-  return "was under way when its process died, and may run twice: " + shortened(item);
-}
+constexpr const char* output_end_name = "weir.output-end";
+
+}  // namespace
 
 batch_state::batch_state(const batch_options& options, const weir::redis_options& redis,
-                         weir::task_queue& tasks)
+                         weir::task_queue& tasks, const step& work, const notice_sink& say)
     : is_shared(is_url(*options.state)),
       store(open_store(*options.state, redis)),
-      // With a file, each crash was followed by somebody's choice to run again.
-      queue(store, tasks,
-            is_shared ? weir::durable_options{} : weir::durable_options{.max_crashes = INT64_MAX}),
-      keeper(store,
-             is_shared ? std::optional{std::chrono::ceil<clock::duration>(redis.lease)} : std::nullopt) {
-  affix_label(store, options);
+      queue(store, tasks),
+      waiting(store, is_shared ? std::optional{std::chrono::ceil<clock::duration>(redis.lease)} : std::nullopt),
+      sync(store),
+      work_(&work) {
+  write_label(store, options, work.is_repeatable());
+  layout = read_layout(store);
   if (is_shared) return;
-  console to;  // At once, not through the printer: they must be named before they run.
+
+  if (const std::uint64_t reopened = sync.reopen_unsynced(); reopened != 0) {
+    say(fmt::format("the system went down before the output of {} was on disk; running {} again",
+                    reopened == 1 ? "1 item" : fmt::format("{} items", reopened), reopened == 1 ? "it" : "them"));
+  }
+  if (!work.is_repeatable()) return;
+  sync.begin_checkpoints();
+  // We cannot know which files a command writes, but most are near the working folder.
+  if (std::error_code deleted; options.kind() == work_kind::run) {
+    sync.add_filesystem_of(std::filesystem::current_path(deleted));
+  }
   for_each_record(store, weir::item_state::pending, [&](const weir::record& each) {
-    if (each.crashes != 0) to.say(repeat_warning(each.payload));
+    if (each.crashes != 0) crashed_.insert(each.id);
   });
 }
 
-asio::awaitable<void> batch_state::note_layout(input_format format, std::string header) const {
-  const std::optional<std::string> separator =
-      std::string(1, format == input_format::null_separated ? '\0' : '\n');
-  const std::optional<std::string> above = std::move(header);
-  (co_await store.put(separator_name, separator)).value();
-  (co_await store.put(header_name, above)).value();
+std::string batch_state::record_of(const item& input, const outcome& ended, const record_notes& notes) const {
+  return encode(ended, notes, [&](std::string_view text) { return work_->masked(input, text); });
 }
 
-asio::awaitable<void> batch_state::note(const item& input, const outcome& ended) const {
+asio::awaitable<void> batch_state::record_failure(const item& input, const outcome& ended) const {
   // Our claim has ended, so another worker may have run the item since.
-  const auto left =
+  const auto only_if =
       ended.status == ending::interrupted ? weir::item_state::pending : weir::item_state::failed;
-  co_await store.set_result(id_of(input), encode(ended, std::nullopt), left);
+  const record_notes none;
+  co_await store.set_result(id_of(input), record_of(input, ended, none), only_if);
+}
+
+bool batch_state::may_have_cut_line() const {
+  const std::uint64_t offset = write_offset(STDOUT_FILENO);
+  return offset != 0 && store.counts(weir::blocking).value() != weir::store_counts{} &&
+         store.get(output_end_name, weir::blocking).value() != std::to_string(offset);
+}
+
+asio::awaitable<void> batch_state::note_output_end(std::uint64_t offset) const {
+  const std::optional<std::string> value = std::to_string(offset);
+  (co_await store.put(output_end_name, value)).value();
 }
 
 }  // namespace cli

@@ -1,35 +1,54 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
-#include <string_view>
+#include <unordered_set>
 
 #include <weir/durable_queue.hpp>
 #include <weir/redis.hpp>
 
 #include "input/item.hpp"
 #include "options.hpp"
-#include "state/output_keeper.hpp"
+#include "state/output_sync.hpp"
+#include "state/stored_layout.hpp"
+#include "state/waiting_output.hpp"
+#include "step.hpp"
 
 namespace cli {
-
-std::string repeat_warning(std::string_view item);
 
 /// `--state`: the durable queue, and what the command keeps beside it. Throws `weir::error` if the store
 /// fails.
 class batch_state {
  public:
-  /// Unless it is shared, names the items that were under way when the last run died.
-  batch_state(const batch_options& options, const weir::redis_options& redis, weir::task_queue& tasks);
+  /// Opens the state, upgrades its records, and repairs what a crash of the last run left.
+  batch_state(const batch_options& options, const weir::redis_options& redis, weir::task_queue& tasks,
+              const step& work, const notice_sink& say);
 
-  asio::awaitable<void> note_layout(input_format format, std::string header) const;
+  /// The bytes to store as the item's result.
+  [[nodiscard]] std::string record_of(const item& input, const outcome& ended, const record_notes& notes) const;
 
-  /// Records how an item failed, or was interrupted.
-  asio::awaitable<void> note(const item& input, const outcome& ended) const;
+  /// Adds the details to an item that the queue has stored as failed, or has left pending.
+  asio::awaitable<void> record_failure(const item& input, const outcome& ended) const;
+
+  /// Whether the item was under way when the last run on a state file died. True only once.
+  bool take_crashed(const item& input) { return crashed_.erase(id_of(input)) != 0; }
+
+  /// Whether standard output may end in a line that an earlier run did not finish.
+  [[nodiscard]] bool may_have_cut_line() const;
+  /// Notes that the items' own output ends without a newline at this offset, so that no line is cut there.
+  asio::awaitable<void> note_output_end(std::uint64_t offset) const;
 
   const bool is_shared;
   const weir::store store;
   weir::durable_queue queue;
-  output_keeper keeper;
+  waiting_output waiting;
+  output_sync sync;
+  stored_layout layout;  // As the state had it when it was opened.
+
+ private:
+  const step* work_;
+  std::unordered_set<std::string> crashed_;  // Ids.
 };
 
 }  // namespace cli

@@ -17,4 +17,9 @@ inline std::string digest_of(std::string_view bytes) {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
+/// At most 201 bytes that stand for `bytes`. Short ones stay as they are, so that sorted keys stay sorted.
+inline std::string short_key(std::string_view bytes) {
+  return bytes.size() <= 200 ? '=' + std::string{bytes} : '#' + digest_of(bytes);
+}
+
 }  // namespace cli

@@ -11,12 +11,13 @@
 #include "state/batch_label.hpp"
 #include "state/listing.hpp"
 #include "state/location.hpp"
+#include "state/stored_layout.hpp"
 #include "state/stored_outcome.hpp"
 
 namespace cli {
 namespace {
 
-// The store's word stands where a crash, or a program of the user's own, left no record of the command's.
+// After a crash, or in the store of another program, an item may have only the store's own state and error.
 std::optional<outcome> outcome_of(const weir::record& stored, bool is_labelled) {
   std::optional<stored_outcome> decoded = is_labelled ? decode(stored.result) : std::nullopt;
   const bool has_failed = stored.state == weir::item_state::failed;
@@ -42,11 +43,10 @@ void print_records(console& to, const weir::store& items, const std::optional<ba
 }
 
 void print_failed(console& to, const weir::store& items) {
-  const std::string separator = items.get(separator_name, weir::blocking)->value_or("\n");
-  const std::string header = items.get(header_name, weir::blocking)->value_or("");
-  if (!header.empty()) to.write(stream::out, header + separator);
+  const stored_layout layout = read_layout(items);
+  if (!layout.header.empty()) to.write(stream::out, layout.header + layout.separator);
   for_each_record(items, weir::item_state::failed,
-                  [&](const weir::record& each) { to.write(stream::out, each.payload + separator); });
+                  [&](const weir::record& each) { to.write(stream::out, each.payload + layout.separator); });
 }
 
 }  // namespace

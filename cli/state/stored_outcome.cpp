@@ -11,13 +11,15 @@ namespace {
 
 using nlohmann::json;
 
-void store_output(json& record, const char* key, const spool& bytes) {
+void store_output(json& record, const char* key, const spool& bytes, const secret_mask* mask) {
   if (bytes.empty()) return;
+  // More is masked than is stored, so that the cut cannot leave half a secret.
   std::string head;
   std::string scratch;
-  for (std::size_t at = 0; at < bytes.pieces() && head.size() < most_output_stored; ++at) {
+  for (std::size_t at = 0; at < bytes.pieces() && head.size() < 2 * most_output_stored; ++at) {
     head += bytes.piece(at, scratch);
   }
+  if (mask != nullptr) head = (*mask)(head);
   std::string_view kept = head;
   if (bytes.size() > most_output_stored) {
     kept = whole_characters(kept.substr(0, most_output_stored));
@@ -40,7 +42,8 @@ std::optional<int> stored_number(const json& record, const char* key) {
 
 }  // namespace
 
-std::string encode(const outcome& ended, const std::optional<unprinted_output>& unprinted) {
+std::string encode(const outcome& ended, const record_notes& notes, const secret_mask& mask) {
+  const std::optional<unprinted_output>& unprinted = notes.unprinted;
   const attempt& last = ended.last;
   json record = json::object();
   record["status"] = name_of(ended.status);
@@ -51,9 +54,11 @@ std::string encode(const outcome& ended, const std::optional<unprinted_output>& 
   if (last.exit) record["exit"] = *last.exit;
   if (last.signal) record["signal"] = *last.signal;
   if (last.http_status) record["http_status"] = *last.http_status;
-  store_output(record, "out", last.out);
-  store_output(record, "err", last.err);
-  if (unprinted) record["unprinted"] = {unprinted->out_pieces, unprinted->err_pieces, unprinted->keeper};
+  const bool is_only_copy = unprinted && unprinted->out_pieces + unprinted->err_pieces == 0;
+  store_output(record, "out", last.out, is_only_copy ? nullptr : &mask);
+  store_output(record, "err", last.err, is_only_copy ? nullptr : &mask);
+  if (notes.checkpoint != 0) record["checkpoint"] = notes.checkpoint;
+  if (unprinted) record["unprinted"] = {unprinted->out_pieces, unprinted->err_pieces, unprinted->owner};
   std::string bytes;
   json::to_cbor(record, bytes);
   return bytes;
@@ -81,8 +86,9 @@ std::optional<stored_outcome> decode(std::string_view bytes) try {
                 .exit = stored_number(record, "exit"),
                 .signal = stored_number(record, "signal"),
                 .http_status = stored_number(record, "http_status")};
+  stored.notes.checkpoint = record.value("checkpoint", std::int64_t{0});
   if (const auto pieces = record.find("unprinted"); pieces != record.end()) {
-    stored.unprinted = {pieces->at(0).get<std::size_t>(), pieces->at(1).get<std::size_t>(),
+    stored.notes.unprinted = {pieces->at(0).get<std::size_t>(), pieces->at(1).get<std::size_t>(),
                         pieces->at(2).get<std::uint32_t>()};
   }
   return stored;

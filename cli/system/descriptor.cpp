@@ -66,10 +66,28 @@ void write_all(int to, std::string_view bytes, std::string_view name) {
   }
 }
 
-bool overwrites_a_file(int number) noexcept {
+bool is_regular_file(int number) noexcept {
   struct stat status{};
-  return ::fstat(number, &status) == 0 && S_ISREG(status.st_mode) &&
-         (::fcntl(number, F_GETFL) & O_APPEND) == 0;
+  return ::fstat(number, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+std::uint64_t write_offset(int number) noexcept {
+  struct stat status{};
+  if (::fstat(number, &status) != 0 || !S_ISREG(status.st_mode)) return 0;
+  return static_cast<std::uint64_t>(overwrites_a_file(number) ? ::lseek(number, 0, SEEK_CUR) : status.st_size);
+}
+
+std::optional<char> last_byte_written(int number) {
+  const auto offset = static_cast<off_t>(write_offset(number));
+  if (offset == 0) return std::nullopt;
+  // A shell opens the file for writing only.
+  const descriptor file{::open(fmt::format("/proc/self/fd/{}", number).c_str(), O_RDONLY | O_CLOEXEC)};
+  char byte = 0;
+  return ::pread(file.get(), &byte, 1, offset - 1) == 1 ? std::optional{byte} : std::nullopt;
+}
+
+bool overwrites_a_file(int number) noexcept {
+  return is_regular_file(number) && (::fcntl(number, F_GETFL) & O_APPEND) == 0;
 }
 
 void reserve_standard_descriptors() {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -64,6 +65,14 @@ pipe_ends make_pipe();
 std::size_t read_some(int from, std::span<char> into, std::string_view name,
                       exit_code code = exit_code::cannot_go_on);
 void write_all(int to, std::string_view bytes, std::string_view name);
+
+[[nodiscard]] bool is_regular_file(int number) noexcept;
+
+/// Where the next write will go in a regular file. 0 for anything else.
+[[nodiscard]] std::uint64_t write_offset(int number) noexcept;
+
+/// The byte before `write_offset`, if there is one and the file can be read.
+[[nodiscard]] std::optional<char> last_byte_written(int number);
 
 /// Whether it is a file as `>` opens one, and not as `>>` does.
 [[nodiscard]] bool overwrites_a_file(int number) noexcept;

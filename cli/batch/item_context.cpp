@@ -1,4 +1,4 @@
-#include "batch/passage.hpp"
+#include "batch/item_context.hpp"
 
 #include <fmt/core.h>
 
@@ -6,16 +6,16 @@
 
 namespace cli {
 
-void passage::begin_attempt() {
+void item_context::begin_attempt() {
   using std::chrono::milliseconds;
   ended = {.last = {.number = ended.last.number + 1},
            .started = std::chrono::floor<milliseconds>(std::chrono::system_clock::now())};
   attempt_began = std::chrono::steady_clock::now();
   is_printed = false;
-  kept.reset();
+  waiting.reset();
 }
 
-void passage::end_attempt(const weir::result<void>& made) {
+void item_context::end_attempt(const weir::result<void>& made) {
   ended.took =
       std::chrono::round<std::chrono::milliseconds>(std::chrono::steady_clock::now() - attempt_began);
   if (made) {
@@ -32,8 +32,8 @@ void passage::end_attempt(const weir::result<void>& made) {
   ended.last.err.limit_memory();
 }
 
-void passage::conclude(const weir::failure& failed) {
-  kept.reset();
+void item_context::conclude(const weir::failure& failed) {
+  waiting.reset();
   switch (static_cast<weir::errc>(failed.code().value())) {
     case weir::errc::timed_out:
       ended.status = ending::timeout;
@@ -47,7 +47,7 @@ void passage::conclude(const weir::failure& failed) {
       if (ended.error.empty()) ended.error = "its success could not be recorded";
       break;
     default:
-      ended.status = ending::failed;
+      ended.status = ended.last.timed_out ? ending::timeout : ending::failed;
       ended.error = failed.message();
       break;
   }

@@ -1,0 +1,65 @@
+#pragma once
+
+// Decides when each item's output is printed. All of it passes through here, to `write_outcome`.
+//
+// Every item has one turn. Under `-k` turns go in input order, and otherwise it is always everyone's turn.
+// With a state, an item counts as done only once its output is safe. So a success is printed before it is
+// recorded or, if its turn has not come, stored in the state and printed later.
+
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+
+#include "batch/control.hpp"
+#include "batch/item_context.hpp"
+#include "output/item_output.hpp"
+#include "output/printer.hpp"
+#include "state/batch_state.hpp"
+#include "system/wakeup.hpp"
+
+namespace cli {
+
+class ordered_output {
+ public:
+  /// `state` is null without `--state`.
+  ordered_output(const batch_options& options, const step& work, printer& to, batch_state* state,
+                 control& run);
+
+  /// For a success under a state: makes its output safe, and gives the record to store. Empty if the output
+  /// was lost.
+  asio::awaitable<std::optional<std::string>> secure(item_context& context);
+
+  /// Call once for every item, when it has ended. Waits for its turn, and prints what has not been printed.
+  asio::awaitable<void> print_in_turn(item_context& context);
+
+  /// After the last item.
+  asio::awaitable<void> finish();
+
+  /// How many items wait for an earlier one that has not ended.
+  [[nodiscard]] std::int64_t behind_slow_item() const {
+    return waiting_.contains(next_) ? 0 : std::ssize(waiting_);
+  }
+
+ private:
+  [[nodiscard]] bool is_turn_of(const item& input) const noexcept {
+    return !keeps_order_ || input.number == next_;
+  }
+  asio::awaitable<void> wait_for_turn(const item& input);
+  void pass_turn();
+  asio::awaitable<void> print_from_state(item_context& context);
+  asio::awaitable<void> print(item_context& context);
+
+  output_style style_;
+  bool keeps_order_;
+  const step* work_;
+  printer* to_;
+  batch_state* state_;
+  control* control_;
+
+  std::uint64_t next_ = 1;
+  std::unordered_map<std::uint64_t, wakeup*> waiting_;  // By item number.
+  // An item was left undone under `-k`. Later output stays in the state, for the run that does that item.
+  bool has_gap_ = false;
+};
+
+}  // namespace cli
