@@ -17,17 +17,18 @@ endfunction()
 
 weir_add_command_part(system SOURCES output/quoting.cpp output/spool.cpp system/descriptor.cpp)
 add_subdirectory(input)
+add_subdirectory(rules)
 add_subdirectory(http)
 add_subdirectory(flags)
 
-weir_add_command_part(records LIBRARIES weir_cli_system nlohmann_json::nlohmann_json OpenSSL::Crypto SOURCES
+weir_add_command_part(records LIBRARIES weir::weir weir_cli_system nlohmann_json::nlohmann_json OpenSSL::Crypto SOURCES
   output/console.cpp
   output/item_output.cpp
   output/json_record.cpp
   output/live_line.cpp
   state/stored_outcome.cpp)
 
-weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite SQLite::SQLite3 weir_cli_http weir_cli_input weir_cli_records SOURCES
+weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite SQLite::SQLite3 weir_cli_http weir_cli_input weir_cli_records weir_cli_rules SOURCES
   batch/batch.cpp
   batch/control.cpp
   batch/destinations.cpp

@@ -11,6 +11,7 @@
 
 #include "http/http_options.hpp"
 #include "input/input_options.hpp"
+#include "rules/rule_options.hpp"
 
 namespace cli {
 
@@ -27,10 +28,13 @@ struct limit_options {
   std::optional<std::string> per;
   std::optional<int> per_jobs;
   std::vector<rate> per_rates;
+  std::optional<std::string> cost;
+  std::vector<rate> cost_rates;
   int retries = 0;
   seconds retry_delay{1};
   std::optional<seconds> timeout;
   seconds max_pause = std::chrono::hours{1};
+  seconds server_wait = std::chrono::minutes{5};
   std::optional<int> halt;
   std::optional<std::string> share;
 };
@@ -41,6 +45,8 @@ struct output_options {
   bool is_line_buffered = false;
   bool is_tagged = false;
   bool is_quiet = false;
+  std::optional<std::string> results;
+  std::optional<std::string> trace;
 };
 
 struct redis_timing {
@@ -64,6 +70,7 @@ struct batch_options {
   std::variant<run_options, http_options> work;
   input_options input;
   limit_options limits;
+  std::vector<rule_option> rules;
   output_options output;
   std::optional<std::string> state;
   bool command_changed = false;
@@ -74,6 +81,7 @@ struct batch_options {
 struct status_options {
   std::string state;
   bool only_failed = false;
+  bool is_summary = false;
   bool is_json = false;
 };
 

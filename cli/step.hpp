@@ -2,8 +2,10 @@
 
 // What differs between `weir run` and `weir http`: the work that is done for each item.
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -39,9 +41,16 @@ class action {
   /// Does no I/O.
   [[nodiscard]] virtual std::vector<destination> destinations() const { return {}; }
 
+  /// Takes the `attempt::next_page` that an earlier run or another worker stored. The next `perform` fetches
+  /// that page.
+  virtual void resume_at(std::string_view /*next_page*/) {}
+
   /// Makes one attempt, on the event loop's thread, and fills in `made`. A stop arrives through the token
   /// alone, on that same thread. The failure's kind tells the queue whether to retry or to pause, and its
   /// message is the reason that the user reads. Throws `fatal_error` to end the whole run.
+  ///
+  /// A success that sets `made.next_page` holds one page. The action then goes on to the next, which the
+  /// batch gives to the queue as a task of its own.
   virtual asio::awaitable<weir::result<void>> perform(attempt& made, std::stop_token stop) = 0;
 };
 
@@ -54,6 +63,21 @@ class step {
 
   /// False if no action has a destination, which saves preparing each item as soon as it is read.
   [[nodiscard]] virtual bool has_destinations() const { return true; }
+
+  /// The host that the item names, which is its key unless `--per` gives another. Empty if all items have one
+  /// host, or if this item cannot fill its templates.
+  [[nodiscard]] virtual std::optional<std::string> host_of(const item& /*input*/) const {
+    return std::nullopt;
+  }
+
+  /// Whether replies can state quotas. The first attempts then start a moment apart.
+  [[nodiscard]] virtual bool may_state_quotas() const { return false; }
+
+  /// Whether an attempt may have a `next_page`.
+  [[nodiscard]] virtual bool is_paged() const { return false; }
+
+  /// The bytes that large transfers have moved so far, for the live line.
+  [[nodiscard]] virtual std::uint64_t bytes_moved() const { return 0; }
 
   /// Whether weir may repeat, unasked, an attempt that may have taken effect. False for a POST.
   [[nodiscard]] virtual bool is_repeatable() const { return true; }

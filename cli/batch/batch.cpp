@@ -25,7 +25,8 @@ batch::batch(const batch_options& options, batch_parts parts)
       window_(parts_.loop, options),
       destinations_(options, parts_.work, parts_.reader.input()),
       monitor_(options, counts_, parts_.reader, parts_.to),
-      control_(parts_.to, [this] { start_nothing_more(); }, [this] { queue_.cancel(); }),
+      control_(
+          parts_.to, [this] { start_nothing_more(); }, [this] { queue_.cancel(); }),
       output_(options, parts_.work, parts_.to, state_.get(), control_),
       runner_({options, parts_.work, queue_, state_.get(), destinations_, output_, parts_.to, control_,
                monitor_, counts_}),

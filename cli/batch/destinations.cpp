@@ -31,8 +31,9 @@ item_error clash_with(const std::string& owner, const destination& place) {
       place.is_file
           ? fmt::format("it would replace {}, the file of {}; put a placeholder in -o that tells them apart",
                         shortened(place.name), other)
-          : fmt::format("it would replace the upload of {}; put a placeholder in the URL that tells them apart",
-                        other)};
+          : fmt::format(
+                "it would replace the upload of {}; put a placeholder in the URL that tells them apart",
+                other)};
 }
 
 std::filesystem::path real_path(const std::filesystem::path& given) {

@@ -25,7 +25,7 @@ namespace cli {
 
 struct claimed_destination {
   destination place;
-  std::string key;                // Equal for all spellings of one place.
+  std::string key;               // Equal for all spellings of one place.
   std::filesystem::path folder;  // Absolute. Empty for an upload.
 };
 

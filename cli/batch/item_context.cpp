@@ -21,7 +21,7 @@ void item_context::end_attempt(const weir::result<void>& made) {
   if (made) {
     ended.status = ending::ok;
   } else if (made.error().code() == weir::errc::throttled) {
-    const std::optional<std::chrono::seconds> asked = ended.last.retry_after;
+    const std::optional<seconds> asked = ended.last.retry_after;
     ended.error = fmt::format("throttled by HTTP {}{}", ended.last.http_status.value_or(0),
                               asked ? ", told to wait " + spoken(*asked) : "");
   } else {

@@ -151,7 +151,8 @@ asio::awaitable<weir::result<void>> item_runner::perform(item_context& context, 
 
   if (context.ended.last.was_throttled) {
     ++parts_.counts.throttles;
-    const std::string key = context.key.empty() ? "" : parts_.work.masked(context.input, context.key.substr(1));
+    const std::string key =
+        context.key.empty() ? "" : parts_.work.masked(context.input, context.key.substr(1));
     parts_.progress.note_throttle(context.ended.last, key);
   }
   co_return made;

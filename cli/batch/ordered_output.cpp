@@ -5,8 +5,8 @@
 
 namespace cli {
 
-ordered_output::ordered_output(const batch_options& options, const step& work, printer& to, batch_state* state,
-                               control& run)
+ordered_output::ordered_output(const batch_options& options, const step& work, printer& to,
+                               batch_state* state, control& run)
     : style_{.kind = options.kind(),
              .is_json = options.output.is_json,
              .is_tagged = options.output.is_tagged,

@@ -22,7 +22,8 @@ bool repeat_finder::is_repeat(item& input) {
     }
     // It keeps the id of its whole row, so that its failure is not recorded against the other.
     input.fault =
-        "it differs from an earlier row only in a new column, and the state knows rows by the columns that it "
+        "it differs from an earlier row only in a new column, and the state knows rows by the columns that "
+        "it "
         "began with; run such rows with another --state";
   }
   return seen_.insert(short_key(id_of(input)), "").has_value();

@@ -33,8 +33,7 @@ std::unique_ptr<step> make_step(const batch_options& options, template_set& temp
     }
     return made;
   }
-  return make_run_step(std::get<run_options>(options.work), options.output, templates, to,
-                       options.limits.jobs);
+  return make_run_step(options, templates, to);
 }
 
 }  // namespace

@@ -57,8 +57,9 @@ std::string tally::summary(seconds took, std::optional<std::uint64_t> total) con
 
 std::string tally::advice(const batch_options& options, bool overwrites_output) const {
   if (!options.state) {
-    return fmt::format("{}with --state FILE, running the line again does only what is left",
-                       has_retryable_failure && options.limits.retries == 0 ? "--retries N tries again; " : "");
+    return fmt::format(
+        "{}with --state FILE, running the line again does only what is left",
+        has_retryable_failure && options.limits.retries == 0 ? "--retries N tries again; " : "");
   }
   const bool has_only_failures_left = has_read_all && ended() == read;
   std::string text =
@@ -73,8 +74,8 @@ std::string missing_output_warning(const batch_options& options, std::uint64_t t
   const std::string warning = "what earlier runs printed is not printed again, so use >> for >; ";
   const std::string listing = status_command(options) + " --format json";
   if (truncated == 0) return warning + "to get it back: " + listing;
-  return fmt::format("{}{} has it, but only the first {} KiB of {}; to get all, run with a new state", warning,
-                     listing, most_output_stored >> 10U,
+  return fmt::format("{}{} has it, but only the first {} KiB of {}; to get all, run with a new state",
+                     warning, listing, most_output_stored >> 10U,
                      truncated == 1 ? "1 long output" : fmt::format("{} long outputs", truncated));
 }
 

@@ -34,7 +34,9 @@ struct tally {
   [[nodiscard]] std::uint64_t ended() const noexcept {
     return succeeded + failed + repeats + already_done + already_failed;
   }
-  [[nodiscard]] bool is_all_done() const noexcept { return has_read_all && succeeded + repeats + already_done == read; }
+  [[nodiscard]] bool is_all_done() const noexcept {
+    return has_read_all && succeeded + repeats + already_done == read;
+  }
 
   [[nodiscard]] std::string summary(seconds took, std::optional<std::uint64_t> total) const;
 

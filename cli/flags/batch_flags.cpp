@@ -43,6 +43,18 @@ void add_limits(CLI::App& command, limit_options& chosen) {
                  [&](word n) { chosen.halt = parse_count(n, 1); });
 }
 
+void add_rules(CLI::App& command, std::vector<rule_option>& chosen) {
+  heading rules{command, "What a result means"};
+  const auto add = [&](word name, rule_kind kind, word meaning) {
+    rules.value(name, "WHEN", meaning, [&chosen, kind](word when) { chosen.push_back({kind, when}); });
+  };
+  add("--ok-on", rule_kind::ok, "It is a success");
+  add("--fail-on", rule_kind::fail, "It is a failure, and is not retried");
+  add("--retry-on", rule_kind::retry, "It is a failure that --retries covers");
+  add("--throttle-on", rule_kind::throttle, "Pause, slow down and try again");
+  add("--halt-on", rule_kind::halt, "Start nothing more");
+}
+
 void add_output(CLI::App& command, batch_options& chosen) {
   heading output{command, "Output"};
   output.flag("-k,--keep-order", chosen.output.keeps_order, "Print in input order");
@@ -69,6 +81,7 @@ void add_state(CLI::App& command, batch_options& chosen) {
 void add_batch_flags(CLI::App& command, batch_options& chosen) {
   add_input_flags(command, chosen.input);
   add_limits(command, chosen.limits);
+  add_rules(command, chosen.rules);
   add_output(command, chosen);
   add_state(command, chosen);
 }

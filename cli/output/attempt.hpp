@@ -4,6 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <weir/quota.hpp>
 
 #include "output/spool.hpp"
 
@@ -12,17 +17,43 @@ namespace cli {
 /// A state keeps this much of each stream.
 inline constexpr std::size_t most_output_stored = std::size_t{64} << 10;
 
-/// What one attempt at an item left behind.
+/// Says that more attempts are of no use, as with a wrong token or a spent quota.
+struct halt_request {
+  /// A clause for the user, with no secret in it.
+  std::string reason;
+  /// How long until it is worth trying again, if that is known.
+  std::optional<std::chrono::duration<double>> come_back{};
+  /// Otherwise it holds only for items with the attempt's key.
+  bool whole_run = false;
+};
+
+/// One attempt at an item, or at one of its pages. The batch sets the first two fields, and the step the
+/// rest.
 struct attempt {
   std::int64_t number = 0;  // From 1.
-  spool out{};              // Standard output, or the reply's body.
+  /// Equal for items that share their pauses and quotas: those of one host, or one value of `--per`. Empty if
+  /// all items do.
+  std::string key{};
+
+  spool out{};  // Standard output, or the reply's body.
   spool err{};
   std::optional<int> exit{};
   std::optional<int> signal{};
   std::optional<int> http_status{};
-  /// Whether the other side asked for a pause, and the length that it stated.
+  /// The reply's headers, if `--select` needs them.
+  std::vector<std::pair<std::string, std::string>> headers{};
+  /// After a success: where the item's next page is, for `action::resume_at`. It is stored, so it must hold
+  /// no secret of the request.
+  std::optional<std::string> next_page{};
+
+  /// What the other side says is left.
+  std::vector<weir::quota> quotas{};
+  /// Whether the other side asked for a pause, the length that it stated, and its own words if it had any.
   bool was_throttled = false;
-  std::optional<std::chrono::seconds> retry_after{};
+  std::optional<std::chrono::duration<double>> retry_after{};
+  std::string throttle_reason{};
+  std::optional<halt_request> halt{};
+
   /// For an attempt that did not succeed: whether the other side may have acted on it all the same.
   bool may_have_taken_effect = false;
   /// Set by a step that enforces `--timeout` itself.

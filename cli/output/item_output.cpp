@@ -35,8 +35,9 @@ void write_outcome(console& to, const output_style& style, std::string_view item
   }
 
   if (is_ok) return;
-  to.say(fmt::format("{}: {}: {} ({} attempt{})", ended.status == ending::interrupted ? "interrupted" : "failed",
-                     name, ended.error, last.number, last.number == 1 ? "" : "s"));
+  to.say(fmt::format("{}: {}: {} ({} attempt{})",
+                     ended.status == ending::interrupted ? "interrupted" : "failed", name, ended.error,
+                     last.number, last.number == 1 ? "" : "s"));
 }
 
 void write_lines(console& to, stream which, const spool& lines, std::optional<std::string_view> tag) {

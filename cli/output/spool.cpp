@@ -118,6 +118,15 @@ std::string_view spool::piece(std::size_t index, std::string& scratch) const {
   return scratch;
 }
 
+std::string spool::head(std::size_t length) const {
+  std::string text;
+  std::string scratch;
+  for (std::size_t index = 0; index < pieces() && text.size() < length; ++index) {
+    text += piece(index, scratch).substr(0, length - text.size());
+  }
+  return text;
+}
+
 void spool::for_each_piece(const std::function<void(std::string_view)>& visit) const {
   std::string scratch;
   for (std::size_t index = 0; index < pieces(); ++index) visit(piece(index, scratch));

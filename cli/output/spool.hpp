@@ -37,6 +37,9 @@ class spool {
 
   void for_each_piece(const std::function<void(std::string_view)>& visit) const;
 
+  /// The first bytes, or all if there are fewer.
+  [[nodiscard]] std::string head(std::size_t length) const;
+
   [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
   [[nodiscard]] bool ends_mid_line() const noexcept { return last_byte_ != '\n'; }

@@ -15,6 +15,7 @@
 #include "output/quoting.hpp"
 #include "process/child.hpp"
 #include "process/launcher.hpp"
+#include "rules/rule_set.hpp"
 
 namespace cli {
 namespace {
@@ -28,6 +29,7 @@ std::string how_it_ended(const attempt& made) {
 
 struct run_setting {
   output_options output;
+  rule_set rules;
   printer* to;
   launcher processes;
   bool needs_reaper = launcher::adopts_orphans();
@@ -80,7 +82,11 @@ class command_action final : public action {
           "it tried to use the terminal, as for a password; give it a way that needs no prompt");
     }
     // A command that answers TERM with exit 0 has still not done its work.
-    if (made.exit != 0 || ended.was_stopped) co_return weir::fail(how_it_ended(made));
+    if (ended.was_stopped) co_return weir::fail(how_it_ended(made));
+    if (const std::optional<rule_match> matched = setting_->rules.match(made.exit, made.out, made.err)) {
+      co_return apply_rule(*matched, how_it_ended(made), made);
+    }
+    if (made.exit != 0) co_return weir::fail(how_it_ended(made));
     co_return weir::result<void>{};
   }
 
@@ -117,10 +123,12 @@ class command_action final : public action {
 
 class run_step final : public step {
  public:
-  run_step(const run_options& run, const output_options& output, template_set& templates, printer& to,
-           int jobs)
+  run_step(const run_options& run, const batch_options& options, template_set& templates, printer& to)
       : command_(run.command, run.allows_dash, templates),
-        setting_{output, &to, {jobs, command_.name_varies()}} {}
+        setting_{options.output,
+                 {options.rules, work_kind::run},
+                 &to,
+                 {options.limits.jobs, command_.name_varies()}} {}
 
   [[nodiscard]] std::unique_ptr<action> prepare(const item& input) override {
     return std::make_unique<command_action>(setting_, input, command_.expand(input));
@@ -135,9 +143,8 @@ class run_step final : public step {
 
 }  // namespace
 
-std::unique_ptr<step> make_run_step(const run_options& run, const output_options& output,
-                                    template_set& templates, printer& to, int jobs) {
-  return std::make_unique<run_step>(run, output, templates, to, jobs);
+std::unique_ptr<step> make_run_step(const batch_options& options, template_set& templates, printer& to) {
+  return std::make_unique<run_step>(std::get<run_options>(options.work), options, templates, to);
 }
 
 }  // namespace cli

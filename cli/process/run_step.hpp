@@ -10,7 +10,6 @@
 namespace cli {
 
 /// The step of `weir run`. Must be made before any other thread. Throws `fatal_error` on bad usage.
-std::unique_ptr<step> make_run_step(const run_options& run, const output_options& output,
-                                    template_set& templates, printer& to, int jobs);
+std::unique_ptr<step> make_run_step(const batch_options& options, template_set& templates, printer& to);
 
 }  // namespace cli

@@ -80,7 +80,8 @@ void write_label(const weir::store& items, const batch_options& options, bool is
 
   const std::string ours = spelled(label_for(options));
   const std::optional<std::string> former = items.put(label_name, ours, weir::blocking).value();
-  const bool has_lost_race = is_url(*options.state) && match == label_match::unused && former && former != ours;
+  const bool has_lost_race =
+      is_url(*options.state) && match == label_match::unused && former && former != ours;
   if (has_lost_race && !options.command_changed) {
     items.put(label_name, former, weir::blocking).value();
     refuse_changed_command();

@@ -16,21 +16,18 @@ constexpr const char* output_end_name = "weir.output-end";
 }  // namespace
 
 batch_state::batch_state(const batch_options& options, const weir::redis_options& redis,
-                         weir::task_queue& tasks, const step& work, const notice_sink& say)
+                         weir::task_queue& tasks, const step& work, const notice_sink& /*say*/)
     : is_shared(is_url(*options.state)),
       store(open_store(*options.state, redis)),
       queue(store, tasks),
-      waiting(store, is_shared ? std::optional{std::chrono::ceil<clock::duration>(redis.lease)} : std::nullopt),
+      waiting(store,
+              is_shared ? std::optional{std::chrono::ceil<clock::duration>(redis.lease)} : std::nullopt),
       sync(store),
       work_(&work) {
   write_label(store, options, work.is_repeatable());
   layout = read_layout(store);
   if (is_shared) return;
 
-  if (const std::uint64_t reopened = sync.reopen_unsynced(); reopened != 0) {
-    say(fmt::format("the system went down before the output of {} was on disk; running {} again",
-                    reopened == 1 ? "1 item" : fmt::format("{} items", reopened), reopened == 1 ? "it" : "them"));
-  }
   if (!work.is_repeatable()) return;
   sync.begin_checkpoints();
   // We cannot know which files a command writes, but most are near the working folder.

@@ -26,7 +26,8 @@ class batch_state {
               const step& work, const notice_sink& say);
 
   /// The bytes to store as the item's result.
-  [[nodiscard]] std::string record_of(const item& input, const outcome& ended, const record_notes& notes) const;
+  [[nodiscard]] std::string record_of(const item& input, const outcome& ended,
+                                      const record_notes& notes) const;
 
   /// Adds the details to an item that the queue has stored as failed, or has left pending.
   asio::awaitable<void> record_failure(const item& input, const outcome& ended) const;

@@ -46,19 +46,6 @@ bool is_after_checkpoint(const weir::record& done, std::int64_t checkpoint) {
   return stored && stored->notes.checkpoint > checkpoint;
 }
 
-std::uint64_t output_sync::reopen_unsynced() {
-  const std::optional<std::int64_t> reached = checkpoint_before_reboot(store_);
-  if (!reached) return 0;
-  std::uint64_t reopened = 0;
-  for_each_record(store_, weir::item_state::succeeded, [&](const weir::record& done) {
-    if (!is_after_checkpoint(done, *reached)) return;
-    store_.reopen(done.id, weir::blocking);
-    ++reopened;
-  });
-  store_.put(checkpoint_name, std::to_string(*reached), weir::blocking).value();
-  return reopened;
-}
-
 void output_sync::begin_checkpoints() {
   const stored_checkpoint last = read_checkpoint(store_);
   next_checkpoint_ = last.number + 1;

@@ -32,8 +32,6 @@ class output_sync {
  public:
   explicit output_sync(const weir::store& items) : store_(items) {}
 
-  /// Makes pending the items whose output a power loss may have taken, and returns their number.
-  std::uint64_t reopen_unsynced();
   /// Until this is called, each item's output is synced by itself.
   void begin_checkpoints();
 

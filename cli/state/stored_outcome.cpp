@@ -14,11 +14,7 @@ using nlohmann::json;
 void store_output(json& record, const char* key, const spool& bytes, const secret_mask* mask) {
   if (bytes.empty()) return;
   // More is masked than is stored, so that the cut cannot leave half a secret.
-  std::string head;
-  std::string scratch;
-  for (std::size_t at = 0; at < bytes.pieces() && head.size() < 2 * most_output_stored; ++at) {
-    head += bytes.piece(at, scratch);
-  }
+  std::string head = bytes.head(2 * most_output_stored);
   if (mask != nullptr) head = (*mask)(head);
   std::string_view kept = head;
   if (bytes.size() > most_output_stored) {
@@ -89,7 +85,7 @@ std::optional<stored_outcome> decode(std::string_view bytes) try {
   stored.notes.checkpoint = record.value("checkpoint", std::int64_t{0});
   if (const auto pieces = record.find("unprinted"); pieces != record.end()) {
     stored.notes.unprinted = {pieces->at(0).get<std::size_t>(), pieces->at(1).get<std::size_t>(),
-                        pieces->at(2).get<std::uint32_t>()};
+                              pieces->at(2).get<std::uint32_t>()};
   }
   return stored;
 } catch (const json::exception&) {

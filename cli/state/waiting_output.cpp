@@ -39,8 +39,9 @@ asio::awaitable<unprinted_output> waiting_output::store(const item& input, const
   const unprinted_output stored{last.out.pieces(), last.err.pieces(), own_name_};
   std::string scratch;
   for (std::size_t at = 0; at < stored.out_pieces + stored.err_pieces; ++at) {
-    std::optional<std::string> piece{at < stored.out_pieces ? last.out.piece(at, scratch)
-                                                            : last.err.piece(at - stored.out_pieces, scratch)};
+    std::optional<std::string> piece{at < stored.out_pieces
+                                         ? last.out.piece(at, scratch)
+                                         : last.err.piece(at - stored.out_pieces, scratch)};
     (co_await store_.put(name_of_piece(input, ended, at), std::move(piece))).value();
   }
   co_return stored;
@@ -73,7 +74,8 @@ asio::awaitable<std::optional<unprinted_output>> waiting_output::take_over(const
 }
 
 // Gives the record once we hold the lock, or nothing if another has printed the output.
-asio::awaitable<std::optional<stored_outcome>> waiting_output::lock(const item& input, give_up_check gives_up) {
+asio::awaitable<std::optional<stored_outcome>> waiting_output::lock(const item& input,
+                                                                    give_up_check gives_up) {
   using namespace std::chrono_literals;
   wakeup timer{co_await asio::this_coro::executor};
   const std::optional<std::string> taken = "";

@@ -3,9 +3,9 @@
 // Under `-k`, an item can be done before its turn to be printed. Its output then waits in the state.
 //
 // The process that stored the output is its owner, and normally prints it. In a state file, any other owner
-// is dead, so the next run prints it. In Redis, a silent owner may only be slow. So whoever is about to print,
-// the owner too, first takes a takeover lock. The others wait for one lease. If the output is still unprinted
-// then, they compete for the lock with the next number.
+// is dead, so the next run prints it. In Redis, a silent owner may only be slow. So whoever is about to
+// print, the owner too, first takes a takeover lock. The others wait for one lease. If the output is still
+// unprinted then, they compete for the lock with the next number.
 
 #include <cstdint>
 #include <functional>

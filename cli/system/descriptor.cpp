@@ -74,7 +74,8 @@ bool is_regular_file(int number) noexcept {
 std::uint64_t write_offset(int number) noexcept {
   struct stat status{};
   if (::fstat(number, &status) != 0 || !S_ISREG(status.st_mode)) return 0;
-  return static_cast<std::uint64_t>(overwrites_a_file(number) ? ::lseek(number, 0, SEEK_CUR) : status.st_size);
+  return static_cast<std::uint64_t>(overwrites_a_file(number) ? ::lseek(number, 0, SEEK_CUR)
+                                                              : status.st_size);
 }
 
 std::optional<char> last_byte_written(int number) {

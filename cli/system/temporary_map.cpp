@@ -63,6 +63,8 @@ void temporary_map::expect(int wanted, int got) const {
 }
 
 void temporary_map::closer::operator()(sqlite3* database) const noexcept { sqlite3_close(database); }
-void temporary_map::closer::operator()(sqlite3_stmt* statement) const noexcept { sqlite3_finalize(statement); }
+void temporary_map::closer::operator()(sqlite3_stmt* statement) const noexcept {
+  sqlite3_finalize(statement);
+}
 
 }  // namespace cli
