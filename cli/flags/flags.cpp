@@ -65,15 +65,16 @@ request parse_flags(std::span<char*> arguments) {
   CLI::App app{"Runs many tasks, at most N at once.", "weir"};
   app.footer(overview)->require_subcommand(0, 1)->allow_extras();
   app.set_version_flag("--version", "weir " WEIR_VERSION);
-  add_run_flags(add_command(app, "run", "[OPTIONS] -- COMMAND [ARG...]", "Run a command for each item",
-                            std::string{run_help} + input_help + batch_help),
+  add_run_flags(add_command(app, "run", "[OPTIONS] -- COMMAND [ARG...] [::: ITEM...]",
+                            "Run a command for each item", std::string{run_help} + input_help + batch_help),
                 batch, run);
-  add_http_flags(add_command(app, "http", "[OPTIONS] [URL]", "Make a request for each item",
+  add_http_flags(add_command(app, "http", "[OPTIONS] [URL] [::: ITEM...]", "Make a request for each item",
                              std::string{http_help} + input_help + batch_help),
                  batch, http);
   add_status_flags(add_command(app, "status", "[OPTIONS] STATE", "Show what --state remembers", status_help),
                    status);
 
+  arguments = take_item_arguments(arguments, batch.input);
   // CLI11 never sees what follows --, whose words must arrive untouched.
   const auto dashes = std::ranges::find(arguments, std::string_view{"--"});
   try {
@@ -97,13 +98,14 @@ request parse_flags(std::span<char*> arguments) {
   if (dashes != arguments.end()) operands.insert(operands.end(), dashes + 1, arguments.end());
 
   if (app.got_subcommand("status")) {
-    if (operands.size() != 1) refuse_usage(app, "usage: weir status [OPTIONS] STATE");
+    if (operands.size() != 1 || batch.input.arguments)
+      refuse_usage(app, "usage: weir status [OPTIONS] STATE");
     status.state = operands.front();
     return status;
   }
   if (app.got_subcommand("http")) {
     if (operands.size() > 1) {
-      refuse_usage(app, "weir http takes one URL, and reads the items from standard input or -a FILE");
+      refuse_usage(app, "weir http takes one URL, and reads the items from standard input, -a FILE or :::");
     }
     if (!operands.empty()) http.url = operands.front();
     batch.work = std::move(http);

@@ -1,6 +1,10 @@
 #include "flags/input_flags.hpp"
 
+#include <algorithm>
 #include <stdexcept>
+#include <string_view>
+
+#include "exit_code.hpp"
 
 namespace cli {
 namespace {
@@ -14,6 +18,19 @@ input_format parse_input_format(word name) {
 }
 
 }  // namespace
+
+std::span<char*> take_item_arguments(std::span<char*> arguments, input_options& chosen) {
+  const auto colons = std::ranges::find(arguments, std::string_view{":::"});
+  if (colons == arguments.end()) return arguments;
+  for (word each : chosen.arguments.emplace(colons + 1, arguments.end())) {
+    if (each == ":::" || each == ":::+" || each == "::::") {
+      throw fatal_error(
+          exit_code::bad_usage,
+          "::: takes one list; for pairs of values, give a table and name its columns, as in {.size}");
+    }
+  }
+  return {arguments.begin(), colons};
+}
 
 void add_input_flags(CLI::App& command, input_options& chosen) {
   heading input{command, "Input"};
@@ -32,8 +49,8 @@ void add_input_flags(CLI::App& command, input_options& chosen) {
 }
 
 const char* const input_help = R"(
-An item is a line. If you name a field, it is a row of CSV, TSV or JSON Lines, or an element of a
-JSON array. Placeholders stand for the item, here logs/app.txt:
+An item is a line, or a word after ::: at the end. If you name a field, it is a row of CSV, TSV or
+JSON Lines, or an element of a JSON array. Placeholders stand for the item, here logs/app.txt:
   {}    logs/app.txt    {/}   app.txt    {//}  logs
   {.}   logs/app        {/.}  app        {#}   its number, from 1
   {+}   like {}, but in a URL it keeps its slashes

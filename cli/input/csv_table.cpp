@@ -116,4 +116,10 @@ void csv_table::give(csv_row row, format_output& out) {
   out.items.push_back(columns_.make_item(std::move(row)));
 }
 
+std::vector<std::string> cells_of(const item& row, csv_dialect dialect) {
+  std::vector<std::string> cells = split_row(row.text, dialect);
+  if (!cells.empty()) return cells;
+  return dialect.delimiter == '\t' ? split_at_tabs({0, row.text}).cells : std::vector{row.text};
+}
+
 }  // namespace cli

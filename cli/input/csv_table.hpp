@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "input/csv_columns.hpp"
 #include "input/csv_header.hpp"
@@ -32,5 +34,8 @@ class csv_table {
   csv_columns columns_;
   bool may_skip_header_;
 };
+
+/// The cells of an item that a `csv_table` made, also if it is a bad row.
+std::vector<std::string> cells_of(const item& row, csv_dialect dialect);
 
 }  // namespace cli

@@ -89,13 +89,13 @@ std::optional<input_format> detect_format(const input_layout& layout, std::strin
 
   const std::string_view text = from_first_text(start);
   if (text.empty() && !is_all) return std::nullopt;
-  const bool is_list = layout.fields.empty() && !layout.format && stated != input_format::json;
+  const bool is_plain_list = layout.fields.empty() && !layout.format && stated != input_format::json;
   if (text.starts_with('[') || text.starts_with('{')) {
-    const input_format otherwise = is_json && !is_list ? input_format::jsonl : input_format::lines;
+    const input_format otherwise = is_json && !is_plain_list ? input_format::jsonl : input_format::lines;
     const std::optional<input_format> found = detect_json(layout, text, is_all, otherwise);
     if (found != input_format::lines) return found;
   }
-  if (is_list) return input_format::lines;
+  if (is_plain_list) return input_format::lines;
   return is_json ? stated : detect_records(layout, text, is_all);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace cli {
 
@@ -15,6 +16,8 @@ struct input_options {
   std::string braces = "{}";
   /// The header of a table that has none, with commas between the names.
   std::optional<std::string> columns{};
+  /// The words after `:::`, which take the place of the input.
+  std::optional<std::vector<std::string>> arguments{};
 };
 
 }  // namespace cli

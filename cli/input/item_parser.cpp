@@ -7,6 +7,7 @@
 #include "input/json_splitter.hpp"
 #include "input/line_splitter.hpp"
 #include "input/list_format.hpp"
+#include "input/text.hpp"
 
 namespace cli {
 
@@ -18,6 +19,7 @@ void item_parser::supply(std::string_view bytes) {
   }
   constexpr std::size_t most_examined = longest_item + 4096;
   start_ += bytes;
+  has_byte_order_mark_ = start_.starts_with(byte_order_mark);
   const bool is_all = has_ended_ || start_.size() >= most_examined;
   const std::string_view examined = std::string_view{start_}.substr(0, most_examined);
   if (const std::optional<input_format> format = detect_format(layout_, examined, is_all)) begin(*format);
@@ -56,6 +58,7 @@ std::optional<item> item_parser::next() {
     throw fatal_error(exit_code::bad_usage, layout_.error_if_fields);
   }
   found.number = ++items_;
+  if (!first_) first_ = found;
   return found;
 }
 

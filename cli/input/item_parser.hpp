@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "input/input_layout.hpp"
+#include "input/input_start.hpp"
 #include "input/item_format.hpp"
 #include "input/record_splitter.hpp"
 
@@ -30,6 +31,7 @@ class item_parser {
   std::optional<item> next();
 
   [[nodiscard]] std::string header() const { return format_ ? format_->header() : ""; }
+  [[nodiscard]] input_start start() const { return {header(), has_byte_order_mark_, first_}; }
   std::vector<std::string> take_notes() { return std::exchange(output_.notes, {}); }
 
  private:
@@ -43,6 +45,8 @@ class item_parser {
   format_output output_;
   std::exception_ptr error_;
   std::uint64_t items_ = 0;
+  std::optional<item> first_;
+  bool has_byte_order_mark_ = false;
   bool has_ended_ = false;
   bool has_supplied_end_ = false;
   bool is_finished_ = false;

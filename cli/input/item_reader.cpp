@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <array>
@@ -19,7 +20,19 @@ bool names_a_file(const input_options& options) { return options.file && *option
 input_layout layout_of(const input_options& options, const template_set& templates) {
   input_layout layout = templates.layout();
   layout.name = names_a_file(options) ? *options.file : "standard input";
+  if (options.arguments) layout.name = "the list after :::";
+  if (options.arguments && templates.takes_arguments_whole()) layout.format = input_format::null_separated;
   return layout;
+}
+
+descriptor as_file(const std::vector<std::string>& arguments, const input_layout& layout) {
+  const char separator = layout.format == input_format::null_separated ? '\0' : '\n';
+  std::string bytes;
+  for (const std::string& word : arguments) bytes.append(word).push_back(separator);
+  descriptor file = own(::memfd_create("weir-items", MFD_CLOEXEC), "hold " + layout.name);
+  write_all(file.get(), bytes, layout.name);
+  ::lseek(file.get(), 0, SEEK_SET);
+  return file;
 }
 
 }  // namespace
@@ -32,6 +45,7 @@ item_reader::item_reader(const input_options& options, const template_set& templ
     file_ =
         own(::open(layout_.name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), action, exit_code::bad_usage);
   }
+  if (options.arguments) file_ = as_file(*options.arguments, layout_);
   struct stat status{};
   if (::fstat(input(), &status) == 0 && S_ISREG(status.st_mode)) start_ = ::lseek(input(), 0, SEEK_CUR);
 }

@@ -15,7 +15,7 @@
 
 namespace cli {
 
-/// The items of a file or of standard input. It reads no further than it is asked to.
+/// The items of a file, of standard input, or after `:::`. It reads no further than it is asked to.
 class item_reader {
  public:
   /// Opens the file without reading or waiting. All templates must be parsed by now.
@@ -32,6 +32,8 @@ class item_reader {
   /// After the first `next`: the header to print above rows so that they can be read again. Empty unless the
   /// input is a table.
   [[nodiscard]] std::string header() const { return parser_.header(); }
+  /// After the first `next`.
+  [[nodiscard]] input_start start() const { return parser_.start(); }
   /// Messages for the user, each given once.
   std::vector<std::string> take_notes() { return parser_.take_notes(); }
 

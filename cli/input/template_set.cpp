@@ -27,6 +27,10 @@ std::optional<input_format> format_by_extension(std::string_view name) {
   return std::nullopt;
 }
 
+bool is_list(input_format format) {
+  return format == input_format::lines || format == input_format::null_separated;
+}
+
 bool can_be_brace(char byte) {
   return byte > ' ' && byte <= '~' && !is_ascii_alphanumeric(byte) && !is_one_of(byte, "./#+");
 }
@@ -35,6 +39,9 @@ void check_input_options(const input_options& options) {
   if (options.braces.size() != 2 || !std::ranges::all_of(options.braces, can_be_brace)) {
     throw fatal_error(exit_code::bad_usage,
                       "--braces takes two ASCII punctuation marks other than . / # +, such as '<>'");
+  }
+  if (options.arguments && options.file) {
+    throw fatal_error(exit_code::bad_usage, "the items come from -a or after :::, not both");
   }
   if (!options.columns) return;
   if (options.format.value_or(input_format::csv) != input_format::csv) {
@@ -56,6 +63,18 @@ template_set::template_set(const input_options& options) {
   layout_.usual_delimiter = file.ends_with(".tsv") ? '\t' : ',';
   layout_.columns = options.columns;
   layout_.braces = options.braces;
+  const auto is_multiline = [](const std::string& word) { return word.find('\n') != std::string::npos; };
+  has_multiline_argument_ = options.arguments && std::ranges::any_of(*options.arguments, is_multiline);
+}
+
+input_format template_set::format() const noexcept {
+  if (has_multiline_argument_ && takes_arguments_whole()) return input_format::null_separated;
+  return layout_.format.value_or(input_format::lines);
+}
+
+bool template_set::takes_arguments_whole() const noexcept {
+  if (layout_.format) return is_list(*layout_.format);
+  return layout_.fields.empty() || (layout_.fields_may_be_text && has_multiline_argument_);
 }
 
 bool template_set::allow_fields_as_text(std::string error_if_fields) {
@@ -114,9 +133,7 @@ std::optional<placeholder> template_set::recognise(std::string_view spelling, co
     return found;
   }
 
-  const bool is_list =
-      layout_.format == input_format::lines || layout_.format == input_format::null_separated;
-  if (is_list || !inside.starts_with('.')) return std::nullopt;
+  if ((layout_.format && is_list(*layout_.format)) || !inside.starts_with('.')) return std::nullopt;
   inside.remove_prefix(1);
   std::vector<std::string>& fields = layout_.fields;
   found.takes = placeholder::part::field;

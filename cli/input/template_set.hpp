@@ -38,8 +38,10 @@ class template_set {
 
   /// Final once all templates are parsed.
   [[nodiscard]] const input_layout& layout() const noexcept { return layout_; }
-  /// The format that the flags give, or else lines.
-  [[nodiscard]] input_format format() const noexcept { return layout_.format.value_or(input_format::lines); }
+  /// The format that the flags give, or else lines. Arguments with line breaks count as NUL-separated.
+  [[nodiscard]] input_format format() const noexcept;
+  /// Whether each word after `:::` is an item as it stands. Otherwise they are the lines of a table or JSON.
+  [[nodiscard]] bool takes_arguments_whole() const noexcept;
   /// The names in `{.name}`, each once.
   [[nodiscard]] const std::vector<std::string>& fields() const noexcept { return layout_.fields; }
   [[nodiscard]] bool has_placeholder() const noexcept { return has_placeholder_; }
@@ -58,6 +60,7 @@ class template_set {
   std::shared_ptr<const url_template> url_;
   bool has_placeholder_ = false;
   bool uses_number_ = false;
+  bool has_multiline_argument_ = false;
 };
 
 }  // namespace cli

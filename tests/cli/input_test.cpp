@@ -46,6 +46,20 @@ TEST_F(input, null_separated_items_keep_every_byte) {
             "a\r\n][][b]");
 }
 
+TEST_F(input, each_word_after_three_colons_is_an_item) {
+  EXPECT_EQ(run(R"(echo unread | weir run -k -- printf '[%s]' ::: id 7 ' a b' '' $'x\ny' '[1]' '{}')"), 0);
+  EXPECT_EQ(out, "[id][7][ a b][][x\ny][[1]][{}]");
+  EXPECT_EQ(run(R"(weir run -k -- echo {.id} ::: '{"id":7}' '{"id":8}' && weir run -- false ::: &&
+                   weir http --dry-run ::: 127.0.0.1/a | grep -o '127.*')"),
+            0);
+  EXPECT_EQ(out, "7\n8\n127.0.0.1/a\n");
+  for (const char* arguments : {"run -- echo ::: a ::: b", "run -a - -- echo ::: a", "run -- ::: a",
+                                "run -- echo {.id} ::: a b", "status s.db ::: a"}) {
+    EXPECT_EQ(run(std::string{"weir "} + arguments), 2) << arguments;
+    EXPECT_EQ(out, "");
+  }
+}
+
 TEST_F(input, no_items_is_a_success) {
   EXPECT_EQ(run("weir run -- false"), 0);
   EXPECT_THAT(err, HasSubstr("0 succeeded, 0 failed"));
