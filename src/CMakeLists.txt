@@ -16,8 +16,9 @@ endfunction()
 weir_add_library(core
   error.cpp
   failure.cpp
+  trace.cpp
   validate.cpp
-  runtime/slab_heap.cpp
+  runtime/unobserved.cpp
   core/attempt_report.cpp
   core/call_log.cpp
   core/deadlock.cpp
@@ -37,26 +38,35 @@ include(durable/durable.cmake)
 # The queue, once for each kind of Asio. `prefix` begins the names of that kind's macros.
 function(weir_add_queue name asio prefix)
   weir_add_library(${name}
-    runtime/batch.cpp
-    runtime/blocking.cpp
-    runtime/context.cpp
-    runtime/crew.cpp
+    runtime/attempt.cpp
+    runtime/effects.cpp
     runtime/engine.cpp
-    runtime/engine_runners.cpp
-    runtime/engine_waits.cpp
-    runtime/executors.cpp
-    runtime/feed.cpp
-    runtime/lane.cpp
-    runtime/operation.cpp
+    runtime/event_log.cpp
+    runtime/execution/clock.cpp
+    runtime/execution/context.cpp
+    runtime/execution/executors.cpp
+    runtime/execution/serializer.cpp
+    runtime/execution/thread_pool.cpp
+    runtime/make_engine.cpp
+    runtime/nested_waits.cpp
+    runtime/own_threads.cpp
     runtime/queue_port.cpp
-    runtime/section.cpp
-    runtime/sharing.cpp
-    runtime/sleep.cpp
-    runtime/stream.cpp
+    runtime/queue_state.cpp
+    runtime/ranges/batch.cpp
+    runtime/ranges/feed.cpp
+    runtime/ranges/stream_feed.cpp
+    runtime/run_loop.cpp
+    runtime/shared_link.cpp
     runtime/task_queue.cpp
-    runtime/task_waits.cpp
-    runtime/timeline.cpp
-    runtime/virtual_time.cpp)
+    runtime/virtual_time.cpp
+    runtime/waits/awaiter.cpp
+    runtime/waits/blocking.cpp
+    runtime/waits/group_wait.cpp
+    runtime/waits/operation.cpp
+    runtime/waits/permit_wait.cpp
+    runtime/waits/sleep.cpp
+    runtime/waits/stream_waits.cpp
+    runtime/waits/task_wait.cpp)
   target_link_libraries(weir_${name} PUBLIC weir_core ${asio} Threads::Threads)
   # Old Asio does not detect coroutines under Clang.
   target_compile_definitions(weir_${name}

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -16,7 +15,7 @@ template <class T, class Token = detail::default_token>
 [[nodiscard]] auto all_settled(std::vector<job<T>>&& jobs, Token&& token = {}) {
   for (job<T>& each : jobs) detail::access::unclaimed_task(each);  // Throws before any is taken.
   std::vector<detail::task_ref> tasks;
-  detail::reserve_to_fill(tasks, jobs.size());
+  tasks.reserve(jobs.size());
   for (job<T>& each : jobs) tasks.push_back(std::move(detail::access::unclaimed_task(each)));
   jobs = std::vector<job<T>>{};
   return detail::launch(std::make_shared<detail::results_wait<T>>(std::move(tasks)),
@@ -25,7 +24,7 @@ template <class T, class Token = detail::default_token>
 
 template <class T, class Token = detail::default_token>
 auto all_settled(std::vector<job<T>>& jobs, Token&& token = {}) {
-  static_assert(!std::is_same_v<T, T>, "weir: all_settled takes the jobs: pass std::move(jobs).");
+  static_assert(detail::always_false<T>, "weir: all_settled takes the jobs: pass std::move(jobs).");
   return weir::all_settled(std::move(jobs), std::forward<Token>(token));
 }
 

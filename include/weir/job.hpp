@@ -8,6 +8,7 @@
 #include <weir/detail/launch.hpp>
 #include <weir/detail/task_waits.hpp>
 #include <weir/result.hpp>
+#include <weir/use_awaiter.hpp>
 
 namespace weir::inline WEIR_ABI {
 
@@ -37,11 +38,14 @@ class [[nodiscard]] job {
 
   template <class Token = detail::default_token>
   auto wait(Token&& token = {}) && {
-    static_assert(!std::is_same_v<Token, Token>,
+    static_assert(detail::always_false<Token>,
                   "weir: wait() needs a named job: auto job = queue.add(task); co_await job.wait(); "
                   "To add and wait in one step, use queue.run(task).");
     return wait(std::forward<Token>(token));
   }
+
+  /// `co_await job` is `co_await job.wait(weir::use_awaiter)`.
+  [[nodiscard]] auto operator co_await() { return wait(use_awaiter); }
 
   /// Blocks, and returns the value or throws as `result::value` does.
   T get() { return wait(blocking).value(); }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <weir/detail/units.hpp>
@@ -24,6 +25,22 @@ struct rate {
   detail::integer calls = 0;
   detail::duration window{};
 };
+
+namespace detail {
+
+/// A `std::vector<rate>` that names the mistake in `{20, 1s}`.
+struct rate_list : std::vector<rate> {
+  using vector::vector;
+  rate_list(std::vector<rate> rates) noexcept : vector(std::move(rates)) {}
+
+  template <class Rep, class Period>
+  rate_list(integer /*calls*/, std::chrono::duration<Rep, Period> /*window*/) {
+    static_assert(sizeof(Rep) == 0,
+                  "weir: rates are a list, so one rate needs two pairs of braces: {{20, 1s}}");
+  }
+};
+
+}  // namespace detail
 
 /// When and how soon a failed task is called again.
 struct retry {
@@ -58,10 +75,10 @@ struct queue_options {
   /// The most tasks that wait. Retries may exceed it.
   detail::integer max_pending = detail::integer::max;
   /// All of these hold at once.
-  std::vector<rate> rates{};
+  detail::rate_list rates{};
   /// The most weight that runs at once under one key.
   detail::integer per_key_limit = detail::integer::max;
-  std::vector<rate> per_key_rates{};
+  detail::rate_list per_key_rates{};
   /// For each attempt, from its call.
   std::optional<detail::duration> timeout{};
   weir::retry retry{};
@@ -73,8 +90,8 @@ struct queue_options {
   /// If set, the limits, rates and throttle pauses hold across all the queues that name it.
   shared_limit shared{};
   /// Like `rates`, over the sum of the calls' costs.
-  std::vector<rate> cost_rates{};
-  std::vector<rate> per_key_cost_rates{};
+  detail::rate_list cost_rates{};
+  detail::rate_list per_key_cost_rates{};
   /// How long tasks wait for an outage to end before they read `errc::unavailable`.
   detail::duration outage_wait = std::chrono::minutes{5};
   /// Whether keys take turns within a priority. Otherwise tasks start in the order of their arrival.
@@ -118,8 +135,8 @@ struct item_options {
 /// One key's own bounds. Each one that is left out stays as the queue's `per_key_` option has it.
 struct key_limits {
   std::optional<detail::integer> limit{};
-  std::vector<rate> rates{};
-  std::vector<rate> cost_rates{};
+  detail::rate_list rates{};
+  detail::rate_list cost_rates{};
 };
 
 struct map_options {

@@ -2,13 +2,16 @@
 
 #include <concepts>
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <ranges>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <weir/detail/batch.hpp>
 #include <weir/detail/typed_task.hpp>
+#include <weir/event.hpp>
 #include <weir/job.hpp>
 #include <weir/options.hpp>
 #include <weir/permit.hpp>
@@ -19,9 +22,9 @@ namespace weir::inline WEIR_ABI {
 
 /// Runs tasks, at most `limit` at once, by priority and then in order of arrival.
 ///
-/// A task is a callable that takes nothing or a `std::stop_token`, and returns `T`, `result<T>`, or an
-/// `asio::awaitable` of either. Every member may be called from any thread, and from inside a task.
-/// Constructors throw `std::invalid_argument`, naming a bad option.
+/// A task is a callable that takes nothing, a `std::stop_token` or a `weir::attempt&`. It returns `T`,
+/// `result<T>`, or an awaitable of either. Every member may be called from any thread, and from inside a
+/// task. Constructors throw `std::invalid_argument`, naming a bad option.
 class task_queue {
  public:
   /// Runs tasks on threads of its own, made on demand.
@@ -51,9 +54,10 @@ class task_queue {
   // --- Adding work
 
   /// Returns at once, and never runs the task inside the call. A refusal is an already failed job.
+  /// If memory runs out it throws `std::bad_alloc`, and the queue is unchanged.
   template <class Task>
   job<detail::value_of<Task>> add(Task&& task, const task_options& options = {}) {
-    detail::task_ref added = detail::make_task_for(*engine_, std::forward<Task>(task));
+    detail::task_ref added = detail::make_task(std::forward<Task>(task));
     submit(*added, options);
     return detail::access::make<job<detail::value_of<Task>>>(std::move(added));
   }
@@ -94,8 +98,11 @@ class task_queue {
     return acquire(task_options{}, std::forward<Token>(token));
   }
 
-  /// Calls `fn(input)` or `fn(input, stop_token)` for each input, and gives `std::vector<result<T>>` in
-  /// input order. An lvalue range is borrowed, and an rvalue is owned.
+  /// A permit at once, or `queue_full` if `acquire` would have to wait.
+  [[nodiscard]] result<permit> try_acquire(const task_options& options = {});
+
+  /// Calls `fn(input)` for each input, and gives `std::vector<result<T>>` in input order. `fn` may take a
+  /// stop token or an attempt as well. An lvalue range is borrowed, and an rvalue is owned.
   /// Cancelling the wait cancels the tasks, and completes once they have ended.
   template <std::ranges::input_range Inputs, class Fn, class Token = detail::default_token>
   [[nodiscard]] auto map(Inputs&& inputs, Fn&& fn, const map_options& options = {}, Token&& token = {}) {
@@ -111,9 +118,23 @@ class task_queue {
   /// the window, so the input may be endless.
   template <std::ranges::input_range Inputs, class Fn>
   [[nodiscard]] auto stream(Inputs&& inputs, Fn&& fn, const stream_options& options = {}) {
-    auto source = detail::make_source<detail::item>(std::forward<Inputs>(inputs), std::forward<Fn>(fn));
+    auto source = detail::make_source<detail::range_item>(std::forward<Inputs>(inputs), std::forward<Fn>(fn));
     return detail::access::make<weir::stream<typename detail::item_traits<Inputs, Fn>::value>>(
         detail::stream_handle{engine_, threads_, std::move(source), options});
+  }
+
+  // These two only name a mistake. They are const so that `{}` chooses the overloads above.
+  template <std::ranges::input_range Inputs, class Fn, class Token = detail::default_token>
+  auto map(Inputs&& inputs, Fn&& fn, const task_options& /*misplaced*/, Token&& token = {}) const {
+    detail::refuse_task_options<Fn>();
+    return detail::launch_batch({}, std::forward<Inputs>(inputs), std::forward<Fn>(fn),
+                                std::forward<Token>(token));
+  }
+  template <std::ranges::input_range Inputs, class Fn>
+  auto stream(Inputs&& /*inputs*/, Fn&& /*fn*/, const task_options& /*misplaced*/) const
+      -> weir::stream<typename detail::item_traits<Inputs, Fn>::value> {
+    detail::refuse_task_options<Fn>();
+    std::terminate();
   }
 
   // --- Ending
@@ -141,11 +162,17 @@ class task_queue {
   void pause();
   void resume();
 
+  /// Pauses as a throttle would: one key or, without one, the whole queue.
+  void pause_for(detail::duration length, std::string_view key = {});
+
   /// Lowering the limit evicts nobody.
   void set_limit(detail::integer limit);
 
   /// Past calls count against the new rates.
-  void set_rates(std::vector<rate> rates);
+  void set_rates(detail::rate_list rates);
+
+  /// Gives one key bounds of its own, in the place of the `per_key_` options.
+  void set_key_limits(std::string_view key, const key_limits& limits);
 
   // --- Watching
 
@@ -160,6 +187,9 @@ class task_queue {
   /// One consistent snapshot.
   [[nodiscard]] queue_stats stats() const;
 
+  /// The tasks and permits that are in the middle of an attempt, the oldest first.
+  [[nodiscard]] std::vector<running_task> running_tasks() const;
+
  private:
   friend class durable_queue;
 
@@ -171,10 +201,10 @@ class task_queue {
         std::forward<Token>(token));
   }
 
-  void submit(detail::task& added, const task_options& options) noexcept;
+  void submit(detail::task& added, const task_options& options);
   [[nodiscard]] std::shared_ptr<detail::void_operation> make_idle_wait() const;
 
-  std::shared_ptr<detail::crew_lease> threads_;  // Null on a borrowed executor.
+  std::shared_ptr<detail::own_threads> threads_;  // Null on a borrowed executor.
   std::shared_ptr<detail::engine> engine_;
 };
 

@@ -80,7 +80,7 @@ class item_task : public Base {
   dispatcher::call_context held_;
 
  private:
-  void wrap_up() noexcept override {
+  void finalize() noexcept override {
     held_.work.reset();
     driver_->on_task_ended(*item_, this->read(), was_called_);
     held_.parts.reset();  // Only now, since it may close the store.
@@ -95,10 +95,11 @@ class plain_item_task final : public item_task<valued<item_value>> {
   using item_task::item_task;
 
  private:
-  void call(const std::stop_token& stop) override {
+  void call(attempt& now) override {
+    const std::stop_token& stop = now.stop_token();
     std::shared_ptr<mark_wait> marking = on_granted(stop);
     const bool is_marked = marking && launch(std::move(marking), blocking);
-    if (may_call(is_marked, stop)) store(held_.work->call(item_->payload, stop));
+    if (may_call(is_marked, stop)) store(held_.work->call(item_->payload, now));
   }
 };
 
@@ -107,16 +108,17 @@ class coroutine_item_task final : public item_task<coroutine_task<result<item_va
   using item_task::item_task;
 
  private:
-  asio::awaitable<result<item_value>> start(const std::stop_token& stop) override { return perform(stop); }
+  asio::awaitable<result<item_value>> start(attempt& now) override { return perform(&now); }
 
-  asio::awaitable<result<item_value>> perform(std::stop_token stop) {
+  asio::awaitable<result<item_value>> perform(attempt* now) {
+    const std::stop_token& stop = now->stop_token();
     bool is_marked = false;
     if (std::shared_ptr<mark_wait> marking = on_granted(stop)) {
       auto marked = launch(std::move(marking), asio::use_awaitable);
       is_marked = co_await std::move(marked);
     }
     if (!may_call(is_marked, stop)) co_return result<item_value>{};
-    co_return co_await held_.work->start(item_->payload, stop);
+    co_return co_await held_.work->start(item_->payload, *now);
   }
 };
 

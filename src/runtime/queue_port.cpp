@@ -1,71 +1,67 @@
 #include "runtime/queue_port.hpp"
 
-#include "runtime/section.hpp"
+#include "runtime/engine.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
-namespace {
-
-// Leaves the recording of the call to `begin_call`.
-class call_deferrer final : public watcher {
-  void on_begun(task& granted) override { granted.run_by->must_record_call = false; }
-  void on_settled(task& /*settled*/) override {}
-} defers_call;
-
-}  // namespace
 
 queue_demand queue_port::demand() const {
-  const section locked{*queue_};
-  const queue_stats now = queue_->stats();
-  return {.limit = now.limit, .running = now.running, .is_held_only_by_keys = queue_->is_held_only_by_keys()};
+  return std::shared_ptr {
+    queue_
+  } -> inspect([](queue_state& state) {
+    const queue_stats now = state.stats();
+    return queue_demand{.limit = now.limit,
+                        .running = now.running,
+                        .is_held_only_by_keys = state.core().is_held_only_by_keys()};
+  });
 }
 
 void queue_port::add(task& added, const task_options& options) const {
-  added.watched_by = &defers_call;
-  const section locked{*queue_};
-  queue_->submit(added, options, engine::if_full::wait);
+  added.records_own_call = true;
+  queue_->adopt(added);
+  queue_->update([&](queue_state& state) { state.add(added, options, arrival::when_there_is_room); });
 }
 
 bool queue_port::begin_call(task& granted) const {
-  section locked{*queue_};
-  locked.catch_up();  // A shared limit's lease may have run out.
-  if (granted.run_by->stopped_by == stop_reason::none) {
-    if (granted.has_reservation) queue_->record_call(granted);
-    return true;
-  }
-  granted.failed = cause_of(errc::cancelled);
-  return false;
+  bool may_call = false;
+  // Two updates, since only the end of the first notices that a shared limit's lease has run out.
+  if (queue_->listener() != nullptr) queue_->update([](queue_state& /*unchanged*/) {});
+  queue_->update([&](queue_state& state) { may_call = state.record_call(*granted.run_by); });
+  return may_call;
 }
 
 void queue_port::cancel(task& unwanted) const {
-  const section locked{*queue_};
-  queue_->cancel(unwanted);
+  queue_->update([&](queue_state& state) { state.cancel(unwanted); });
 }
 
 void queue_port::cancel_if_uncalled(task& unwanted) const {
-  const section locked{*queue_};
-  if (unwanted.run_by == nullptr) queue_->cancel(unwanted);
+  queue_->update([&](queue_state& state) {
+    if (unwanted.run_by == nullptr) state.cancel(unwanted);
+  });
 }
 
 const task* queue_port::task_behind(const operation& wait) const {
-  const section locked{*queue_};
-  const runner* parent = queue_->runner_behind(wait);
-  return parent != nullptr ? parent->current : nullptr;
+  const task* parent = nullptr;
+  queue_->update([&](queue_state& state) {
+    if (const runner* waiting = state.nested.runner_behind(wait)) parent = waiting->current;
+  });
+  return parent;
 }
 
 void queue_port::begin_nested_wait(operation& wait) const {
-  const section locked{*queue_};
-  queue_->suspend(wait);
+  queue_->update([&](queue_state& state) { state.suspend(wait); });
 }
 
 void queue_port::set_awaited(operation& wait, task* child) const {
-  const section locked{*queue_};
-  if (wait.is_suspended) wait.awaited = child;
+  queue_->update([&](queue_state& /*state*/) {
+    if (wait.is_suspended) wait.awaited = child;
+  });
 }
 
 void queue_port::end_nested_wait(operation& wait) const {
-  const section locked{*queue_};
-  wait.awaited = nullptr;
-  queue_->wake(wait);
+  queue_->update([&](queue_state& state) {
+    wait.awaited = nullptr;
+    state.wake(wait);
+  });
 }
 
 }  // namespace weir::detail::inline WEIR_ABI

@@ -3,11 +3,11 @@
 // All that a layer above a task queue, such as the durable queue, may do with it.
 //
 // Each member takes the queue's lock and lets go of it. Before it returns it may run user code, a task's
-// `wrap_up` or a task's destructor, so the caller must hold no lock of its own.
+// `finalize` or a task's destructor, so the caller must hold no lock of its own.
 //
 // The layer hears back only through its own tasks, and never under the queue's lock:
 //   `call` or `start`  The task has been granted a slot. It makes ready, and then asks `begin_call`.
-//   `wrap_up`          The task has ended, called or not, and its slot has not been given on. It may `read`.
+//   `finalize`         The task has ended, called or not, and its slot has not been given on. It may `read`.
 //   its destructor     Once the layer has let go of the task: the queue has counted its outcome.
 
 #include <cstddef>

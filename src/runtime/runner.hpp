@@ -4,46 +4,64 @@
 #include <cstdint>
 #include <memory>
 #include <stop_token>
+#include <utility>
 
+#include <weir/attempt.hpp>
 #include <weir/detail/list.hpp>
 #include <weir/detail/operation.hpp>
 #include <weir/detail/task.hpp>
 
 #include "core/attempt_report.hpp"
-#include "runtime/executors.hpp"
-#include "runtime/time_slice.hpp"
+#include "runtime/execution/executors.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 
-/// Whatever calls tasks, one at a time: a pump for plain tasks, or a worker for coroutines. It holds what a
-/// task needs only while it runs. The engine's lock guards every change.
-struct runner : link<runner> {
-  runner(std::shared_ptr<engine> owner, driver of_kind) noexcept : queue(std::move(owner)), kind(of_kind) {}
+/// Holds one slot at a time, and what a task needs only while it runs. It is a run loop that calls plain
+/// tasks, a worker that runs coroutines, or a permit. The engine's lock guards every change.
+struct runner : attempt, link<runner> {
+  runner(std::shared_ptr<engine> owner, worker_loop of_kind) noexcept
+      : queue(std::move(owner)), kind(of_kind) {}
+
+  using attempt::number_;
+  using attempt::slot_;
+  using attempt::stop_token_;
 
   const std::shared_ptr<engine> queue;
-  const driver kind;  // Null for a pump.
+  const worker_loop kind;  // Null unless it is a worker.
 
   task* current = nullptr;
-  std::uint64_t attempts = 0;  // Tells a late stop that it is for an earlier task.
-  bool must_record_call = false;
+  instant began{};
+  /// Counts its attempts, so that a late stop is not taken for one of the next task.
+  std::uint64_t attempts = 0;
   std::atomic<stop_reason> stopped_by{stop_reason::none};
-  bool has_stop_state = false;  // Only if the task takes a token.
+  /// Has a state only if the task takes a token or an attempt.
   std::stop_source stop_source{std::nostopstate};
-  std::stop_token stop_token;
+  /// What its task is waiting for in the same queue.
   operation* nested_wait = nullptr;
+  /// Whether `queue_state::record_call` must still come before the call.
+  bool must_record_call = false;
+  /// Whether it counts among the runners that are on their way.
+  bool is_expected = false;
 };
 
+/// A coroutine that runs one coroutine task after another, for as long as they have its type of result.
 struct worker : runner, std::enable_shared_from_this<worker> {
-  worker(std::shared_ptr<engine> owner, driver of_kind, serial_executor on) noexcept
+  worker(std::shared_ptr<engine> owner, worker_loop of_kind, worker_executor on) noexcept
       : runner(std::move(owner), of_kind), serial(std::move(on)) {}
 
-  const serial_executor serial;
+  const worker_executor serial;
   asio::cancellation_signal signal;  // Touched only on `serial`.
   /// The slot that the task's own awaits are given, which tells them from those of other coroutines.
   asio::cancellation_slot own_slot;
 };
 
-/// The runner whose task this thread is in the middle of, where that is known.
-inline constinit thread_local runner* running_here = nullptr;
+/// Stands in the queue for a permit. It is its own runner, since nothing is called.
+struct permit_task final : task {
+  explicit permit_task(std::shared_ptr<engine> queue) noexcept : holder(std::move(queue), nullptr) {
+    is_permit = true;
+  }
+
+  runner holder;
+};
 
 }  // namespace weir::detail::inline WEIR_ABI

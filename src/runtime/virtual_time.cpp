@@ -1,6 +1,6 @@
 #include <weir/virtual_time.hpp>
 
-#include "runtime/context.hpp"
+#include "runtime/execution/context.hpp"
 
 namespace weir::inline WEIR_ABI {
 

@@ -7,6 +7,13 @@
 
 #include <weir/weir.hpp>
 
+#if defined(RETURNS_DEFERRED) && WEIR_ASIO_VERSION < 102400
+#include <asio/experimental/deferred.hpp>
+using asio::experimental::deferred;
+#elif defined(RETURNS_DEFERRED)
+using asio::deferred;
+#endif
+
 namespace {
 
 [[maybe_unused]] asio::awaitable<int> fetch(int id) { co_return id; }
@@ -23,6 +30,19 @@ namespace {
   co_await weir::run_with_limit(std::vector<asio::awaitable<int> >{});
 #elif defined(WRONG_ARGUMENT)
   co_await queue.map(ids, [](const std::string& name) { return name; });
+#elif defined(ONE_PAIR_OF_BRACES)
+  const weir::task_queue limited{{.rates = {20, std::chrono::seconds{1}}}};
+#elif defined(TASK_OPTIONS_FOR_MAP)
+  co_await queue.map(ids, fetch, weir::task_options{.key = text});
+#elif defined(PRIORITY_FOR_MAP)
+  co_await queue.map(ids, fetch, {.priority = 1});
+#elif defined(RETURNS_DEFERRED)
+  auto job = queue.add([] { return asio::post(asio::system_executor{}, deferred); });
+#elif defined(RETURNS_SENDER)
+  struct sender {
+    using sender_concept = void;
+  };
+  auto job = queue.add([] { return sender{}; });
 #elif defined(RETURNS_FUTURE)
   auto job = queue.add([] { return std::async([] { return 1; }); });
 #elif defined(RETURNS_JOB)

@@ -1,10 +1,8 @@
 // Large runs, measured by the bytes and allocations that they use.
 
 #include <malloc.h>
-#include <unistd.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <new>
 #include <random>
 #include <ranges>
@@ -14,18 +12,11 @@
 namespace {
 
 std::int64_t allocations = 0;
+std::int64_t failing_allocation = 0;
 
 std::int64_t bytes_in_use() {
   const auto heap = mallinfo2();
   return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
-}
-
-// For aligned blocks, whose padding the heap counts though it is never touched.
-std::int64_t resident_bytes() {
-  std::int64_t mapped = 0;
-  std::int64_t resident = 0;
-  std::ifstream{"/proc/self/statm"} >> mapped >> resident;
-  return resident * sysconf(_SC_PAGESIZE);
 }
 
 constexpr int million = 1'000'000;
@@ -35,16 +26,39 @@ using memory = simulated;
 
 asio::awaitable<int> echo(int input) { co_return input; }
 
-TEST_F(memory, a_waiting_task_takes_at_most_200_bytes_and_seldom_an_allocation) {
+TEST_F(memory, a_waiting_task_takes_one_allocation_and_at_most_150_bytes) {
   weir::task_queue queue{io, {.paused = true}};
-  const std::int64_t bytes_before = resident_bytes();
+  const std::int64_t bytes_before = bytes_in_use();
   std::vector<weir::job<int>> added;
   added.reserve(million);
   const std::int64_t allocations_before = allocations;
   for (int id = 0; id < million; ++id) added.push_back(queue.add([id] { return echo(id); }));
-  EXPECT_LT(allocations - allocations_before, million / 20);
-  EXPECT_LE((resident_bytes() - bytes_before) / million, 200);
+  EXPECT_LT(allocations - allocations_before, million + 100);
+  EXPECT_LE((bytes_in_use() - bytes_before) / million, 150);
   queue.clear();
+}
+
+TEST_F(memory, when_any_allocation_fails_add_throws_and_the_queue_is_unchanged) {
+  const std::string long_text(100, 'k');
+  std::uint64_t accepted = 0;
+  for (int nth = 1; accepted == 0; ++nth) {
+    weir::task_queue queue{io, {.per_key_limit = 1, .per_key_rates = {{10, 1s}}, .timeout = 1s}};
+    const auto add = [&] {
+      queue.add([] {}, {.priority = 1, .key = long_text, .cost = 2, .name = long_text}).detach();
+    };
+    failing_allocation = allocations + nth;
+    try {
+      add();
+      accepted = 1;
+      EXPECT_GT(nth, 3);
+    } catch (const std::bad_alloc&) {
+      EXPECT_EQ(queue.running() + queue.pending(), 0U) << nth;
+    }
+    failing_allocation = 0;
+    add();
+    time.run();
+    EXPECT_EQ(queue.stats().succeeded, accepted + 1) << nth;
+  }
 }
 
 TEST_F(memory, a_deep_backlog_gives_its_memory_back_while_the_queue_lives) {
@@ -53,24 +67,6 @@ TEST_F(memory, a_deep_backlog_gives_its_memory_back_while_the_queue_lives) {
   for (int id = 0; id < 200'000; ++id) queue.add([id] { return id; }).detach();
   time.run();
   EXPECT_LT(bytes_in_use() - before, flat);
-}
-
-TEST_F(memory, jobs_kept_from_a_deep_backlog_leave_their_neighbours_room_to_the_next) {
-  weir::task_queue queue{io};
-  std::vector<weir::job<int>> kept;
-  kept.reserve(1000);
-  const auto bytes_after_a_round = [&] {
-    for (int id = 0; id < 100'000; ++id) {
-      auto added = queue.add([id] { return id; });
-      if (id % 1000 == 0) kept.push_back(std::move(added));
-    }
-    time.run();
-    return bytes_in_use();
-  };
-  const std::int64_t before = bytes_in_use();
-  const std::int64_t one_round = bytes_after_a_round() - before;
-  for (int round = 0; round < 8; ++round) bytes_after_a_round();
-  EXPECT_LT(bytes_after_a_round() - before, 2 * one_round);
 }
 
 TEST_F(memory, a_map_allocates_nothing_for_each_input) {
@@ -147,7 +143,7 @@ TEST_F(memory, a_huge_backlog_with_rising_priorities_and_random_cancels_keeps_it
 }  // namespace
 
 [[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
+  if (++allocations == failing_allocation) throw std::bad_alloc{};
   if (void* memory = std::malloc(size)) return memory;
   throw std::bad_alloc{};
 }

@@ -25,8 +25,9 @@ using testing::IsEmpty;
 template <class T>
 std::string outcome(const weir::result<T>& result) {
   if (result) return "ok";
-  const std::vector<std::string> names{"task_failed", "invalid_task", "closed",    "queue_full",
-                                       "cancelled",   "timed_out",    "throttled", "would_deadlock"};
+  const std::vector<std::string> names{"task_failed", "invalid_task",   "closed",
+                                       "queue_full",  "cancelled",      "timed_out",
+                                       "throttled",   "would_deadlock", "unavailable"};
   return names.at(static_cast<std::size_t>(result.error().code().value() - 1));
 }
 

@@ -16,7 +16,7 @@
 
 namespace weir::detail::inline WEIR_ABI {
 
-class crew_lease;
+class own_threads;
 
 /// Where a batch runs: on `queue` or, if that is null, on a queue of its own with this limit.
 struct batch_plan {
@@ -35,22 +35,27 @@ class batch : public operation, protected feed {
   /// Destroys the range and the function, and counts the inputs that were never taken.
   std::size_t close_input() noexcept;
 
+  /// What the cancelled inputs are to read if `fail_fast` cancelled them, and null otherwise.
+  [[nodiscard]] cause_ptr reason_for_cancelling() const;
+
  private:
   void prepare(const asio::any_io_executor& of_caller) override;
   void begin() noexcept override;
   void cancel() noexcept override;
   [[nodiscard]] dependency depends_on() const noexcept override { return {live_.back()}; }
-  void on_result(item& settled) override;
-  void on_progress() override;
+  void on_result(queue_state& state, range_item& settled) override;
+  void on_progress(queue_state& state) override;
 
   bool fails_fast_;
+  cause_ptr first_failure_;
+  std::size_t first_failed_index_ = 0;
   std::int64_t own_limit_;
-  std::shared_ptr<crew_lease> own_threads_;
+  std::shared_ptr<own_threads> threads_;
 };
 
 /// An item that moves its result into the batch when it ends.
 template <class T>
-class batch_item : public item {
+class batch_item : public range_item {
  public:
   result<T>* destination = nullptr;
 };
@@ -59,7 +64,7 @@ template <class T>
 class batch_of final : public batch {
  public:
   batch_of(batch_plan plan, std::unique_ptr<source> inputs) : batch(std::move(plan), std::move(inputs)) {
-    detail::reserve_to_fill(pages_.emplace_back(), shape_.size.value_or(first_page_size));
+    pages_.emplace_back().reserve(shape_.size.value_or(first_page_size));
   }
 
   std::vector<result<T>> take() {
@@ -72,13 +77,20 @@ class batch_of final : public batch {
     for (std::size_t i = 0; i < untaken; ++i) {
       results.emplace_back(access::make<failure>(cause_of(*refusal_)));
     }
+    if (const cause_ptr reason = reason_for_cancelling()) {
+      for (result<T>& each : results) {
+        if (each || each.error().code() != errc::cancelled) continue;
+        std::destroy_at(&each);  // `T` may have no assignment.
+        std::construct_at(&each, access::make<failure>(reason));
+      }
+    }
     return results;
   }
 
  private:
   static constexpr std::size_t first_page_size = 64;
 
-  void on_taken(item& loaded) override {
+  void on_taken(range_item& loaded) override {
     if (pages_.back().size() == pages_.back().capacity()) pages_.emplace_back().reserve(taken_ + 1);
     static_cast<batch_item<T>&>(loaded).destination = &pages_.back().emplace_back(placeholder_);
   }

@@ -4,7 +4,6 @@
 
 #include <memory>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -24,10 +23,9 @@ class item_work {
   [[nodiscard]] virtual bool is_coroutine() const noexcept = 0;
 
   /// For a plain callable.
-  virtual result<item_value> call(const std::string& payload, const std::stop_token& stop) = 0;
+  virtual result<item_value> call(const std::string& payload, attempt& now) = 0;
   /// For a coroutine.
-  virtual asio::awaitable<result<item_value>> start(const std::string& payload,
-                                                    const std::stop_token& stop) = 0;
+  virtual asio::awaitable<result<item_value>> start(const std::string& payload, attempt& now) = 0;
 };
 
 template <class Outcome>
@@ -69,26 +67,26 @@ class typed_item_work final : public item_work {
   [[nodiscard]] bool is_coroutine() const noexcept override { return traits::is_coroutine; }
 
   result<item_value> call([[maybe_unused]] const std::string& payload,
-                          [[maybe_unused]] const std::stop_token& stop) override {
+                          [[maybe_unused]] attempt& now) override {
     if constexpr (std::is_void_v<typename traits::returned>) {
-      invoke(payload, stop);
+      invoke(payload, now);
     } else if constexpr (!traits::is_coroutine) {
-      return detail::to_item_value(invoke(payload, stop));
+      return detail::to_item_value(invoke(payload, now));
     }
     return {};
   }
 
   asio::awaitable<result<item_value>> start([[maybe_unused]] const std::string& payload,
-                                            [[maybe_unused]] const std::stop_token& stop) override {
+                                            [[maybe_unused]] attempt& now) override {
     if constexpr (traits::is_coroutine) {
-      return detail::await_item_value(invoke(payload, stop));
+      return detail::await_item_value(invoke(payload, now));
     } else {
       return {};
     }
   }
 
-  decltype(auto) invoke([[maybe_unused]] const std::string& payload, const std::stop_token& stop) {
-    return detail::invoke_task(callable_, stop, static_cast<Payload&>(payload)...);
+  decltype(auto) invoke([[maybe_unused]] const std::string& payload, attempt& now) {
+    return detail::invoke_task(callable_, now, static_cast<Payload&>(payload)...);
   }
 
   F callable_;

@@ -9,8 +9,11 @@
 
 #include <weir/blocking.hpp>
 #include <weir/detail/asio.hpp>
+#include <weir/detail/awaiter.hpp>
 #include <weir/detail/operation.hpp>
-#include <weir/detail/task_traits.hpp>
+#include <weir/detail/type_tests.hpp>
+#include <weir/options.hpp>
+#include <weir/use_awaiter.hpp>
 
 namespace weir::detail::inline WEIR_ABI {
 
@@ -35,7 +38,7 @@ class plain_receiver final : public receiver {
 };
 
 /// For a handler whose executor does not fit in `any_io_executor`, such as a future's.
-template <class Operation, class Handler, bool IsFuture>
+template <class Operation, class Handler, bool Dispatches>
 class relaying_receiver final : public receiver {
  public:
   explicit relaying_receiver(Handler handler)
@@ -45,8 +48,7 @@ class relaying_receiver final : public receiver {
     auto call = [handler = std::move(handler_), kept = finished.shared_from_this()]() mutable {
       std::move(handler)(static_cast<Operation&>(*kept).take());
     };
-    // Setting a promise is safe anywhere, and posting it would start Asio's system threads.
-    if constexpr (IsFuture) {
+    if constexpr (Dispatches) {
       asio::dispatch(work_.get_executor(), std::move(call));
     } else {
       asio::post(work_.get_executor(), std::move(call));
@@ -57,6 +59,11 @@ class relaying_receiver final : public receiver {
   decltype(asio::make_work_guard(std::declval<Handler&>())) work_;
   Handler handler_;
 };
+
+/// That of an `any_completion_handler` does not.
+template <class Executor>
+concept takes_posts = !asio::execution::is_executor<Executor>::value ||
+                      asio::can_require<Executor, asio::execution::blocking_t::never_t>::value;
 
 /// Move-only, since an operation can be started only once.
 template <class Operation, bool IsFuture>
@@ -78,8 +85,13 @@ class initiation {
     // Without the second argument, Boost 1.81 finds these ambiguous for a `std::ref`.
     const asio::cancellation_slot slot =
         asio::get_associated_cancellation_slot(handler, asio::cancellation_slot{});
-    if constexpr (!IsFuture &&
-                  std::is_convertible_v<asio::associated_executor_t<Handler, executor_type>, executor_type>) {
+    using own_executor = asio::associated_executor_t<Handler, executor_type>;
+    if constexpr (IsFuture || !takes_posts<own_executor>) {
+      // Setting a promise is safe anywhere, and posting it would start Asio's system threads. Any other
+      // handler is dispatched from the queue's executor.
+      wait->start(std::make_unique<relaying_receiver<Operation, Handler, true>>(std::move(handler)), {}, slot,
+                  IsFuture);
+    } else if constexpr (std::is_convertible_v<own_executor, executor_type>) {
       executor_type home = asio::get_associated_executor(handler, executor_type{});
       wait->start(std::make_unique<plain_receiver<Operation, Handler>>(std::move(handler)), std::move(home),
                   slot, false);
@@ -92,7 +104,7 @@ class initiation {
         home = asio::get_associated_executor(handler, home).context().get_executor();
       }
       const bool direct = !home;
-      wait->start(std::make_unique<relaying_receiver<Operation, Handler, IsFuture>>(std::move(handler)),
+      wait->start(std::make_unique<relaying_receiver<Operation, Handler, false>>(std::move(handler)),
                   std::move(home), slot, direct);
     }
   }
@@ -101,11 +113,23 @@ class initiation {
   std::shared_ptr<Operation> wait_;
 };
 
+template <class Instantiated>
+void refuse_task_options() {
+  static_assert(always_false<Instantiated>,
+                "weir: a range takes no task_options. To give its inputs a key, a priority or the like, pass "
+                "weir::with_options(fn, describe) in the place of fn.");
+}
+
 template <class Operation, class Token>
 auto launch(std::shared_ptr<Operation> wait, Token&& token) {
   using given = decltype(wait->take());
   using token_type = std::decay_t<Token>;
-  if constexpr (!std::is_same_v<token_type, blocking_t>) {
+  constexpr bool is_options =
+      std::is_same_v<token_type, task_options> || std::is_same_v<token_type, item_options>;
+  if constexpr (is_options) refuse_task_options<Token>();
+  if constexpr (std::is_same_v<token_type, use_awaiter_t>) {
+    return awaiter<Operation>{std::move(wait)};
+  } else if constexpr (!std::is_same_v<token_type, blocking_t> && !is_options) {
     token_type own = std::forward<Token>(token);
     return asio::async_initiate<token_type, void(given)>(
         initiation<Operation, is_a<token_type, asio::use_future_t>>{std::move(wait)}, own);

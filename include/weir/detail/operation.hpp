@@ -58,16 +58,21 @@ class operation : public link<in_engine>,
   /// Begins the wait, and returns when it has ended.
   void block();
 
+  /// As a cancellation of its handler's slot would. From any thread, once `start` has returned.
+  void request_cancel() noexcept { cancel(); }
+
   /// The executor that the work runs on.
   [[nodiscard]] asio::any_io_executor work_executor() const;
 
   // --- For the engine and the context
 
-  /// Follows `engine::wake`, outside the lock.
+  /// Follows `queue_state::wake`, outside the lock.
   virtual void resume() noexcept { complete(); }
 
   /// Whether `resume` may run user code, such as the destructor of a capture or a value.
-  [[nodiscard]] virtual bool resumes_user_code() const noexcept { return !is_blocking() && !home_context_; }
+  [[nodiscard]] virtual bool resumes_user_code() const noexcept {
+    return !is_blocking() && !handler_context_;
+  }
 
   /// Under the engine's lock.
   [[nodiscard]] virtual dependency depends_on() const noexcept { return {awaited}; }
@@ -81,7 +86,7 @@ class operation : public link<in_engine>,
   [[nodiscard]] const caller& made_by() const noexcept { return caller_; }
 
   // Guarded by the engine's lock.
-  bool is_suspended = false;  // From `engine::suspend` to `engine::wake`.
+  bool is_suspended = false;  // From `queue_state::suspend` to `queue_state::wake`.
   runner* parent = nullptr;   // The task that waits, if it is one of the engine's own.
   task* awaited = nullptr;    // From `queue_port::set_awaited`.
 
@@ -125,17 +130,17 @@ class operation : public link<in_engine>,
   class sleeper;
 
   asio::any_io_executor executor_for_callback();
-  bool park(const asio::any_io_executor& home);
+  bool join_context(const asio::any_io_executor& home);
   void deliver();
   void wake_sleeper() noexcept;
 
   on_cancel effect_;
   caller caller_;
   std::unique_ptr<receiver> receiver_;
-  asio::any_io_executor home_;  // Holds work.
-  std::shared_ptr<context> home_context_;
-  std::shared_ptr<operation> self_;  // From `start` to `complete`.
-  std::shared_ptr<void> owed_;       // Keeps a queue's own threads going for a callback that needs them.
+  asio::any_io_executor handler_executor_;  // Holds work.
+  std::shared_ptr<context> handler_context_;
+  std::shared_ptr<operation> self_;   // From `start` to `complete`.
+  std::shared_ptr<void> pool_guard_;  // Keeps a queue's own threads going for a callback that needs them.
   sleeper* sleeper_ = nullptr;
 };
 

@@ -1,97 +1,69 @@
 #pragma once
 
-// The typed side of a feed: any input range, and the function to call on its elements.
+// The typed side of a feed: its inputs, and the function to call on each.
 
-#include <cstddef>
+#include <functional>
 #include <memory>
-#include <optional>
-#include <ranges>
 #include <stop_token>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include <weir/detail/feed.hpp>
+#include <weir/detail/input_readers.hpp>
 #include <weir/detail/typed_task.hpp>
+#include <weir/with_options.hpp>
 
 namespace weir::detail::inline WEIR_ABI {
-
-/// Keeps one element of `Range` valid while its task lives. This one is for elements made on the fly, and
-/// for single-pass ranges, which overwrite theirs.
-template <class Range>
-class held_element {
-  using reference = std::ranges::range_reference_t<Range>;
-  static constexpr bool is_stable = std::ranges::forward_range<Range>;
-
- public:
-  using type =
-      std::conditional_t<is_stable, std::remove_cvref_t<reference>, std::ranges::range_value_t<Range>>;
-
-  void hold(std::ranges::iterator_t<Range>& at) {
-    if constexpr (std::is_constructible_v<type, reference>) {
-      value_.emplace(*at);
-    } else {
-      value_.emplace(std::ranges::iter_move(at));
-    }
-  }
-  type& get() noexcept { return *value_; }
-  void reset() noexcept { value_.reset(); }
-
- private:
-  std::optional<type> value_;
-};
-
-/// Elements that stay where they are. The iterator is kept because some, like a regex's, hold the element.
-template <std::ranges::forward_range Range>
-  requires std::is_lvalue_reference_v<std::ranges::range_reference_t<Range>>
-class held_element<Range> {
- public:
-  using type = std::remove_reference_t<std::ranges::range_reference_t<Range>>;
-
-  void hold(const std::ranges::iterator_t<Range>& at) { address_ = std::addressof(*at_.emplace(at)); }
-  type& get() noexcept { return *address_; }
-  void reset() noexcept { at_.reset(); }
-
- private:
-  std::optional<std::ranges::iterator_t<Range>> at_;
-  type* address_ = nullptr;
-};
-
-template <class Inputs>
-using element_of = typename held_element<std::remove_reference_t<Inputs>>::type;
 
 /// Stands for `fn` where the elements are themselves the tasks.
 struct call_each {};
 
+/// What is to be called, without the `with_options` around it.
+template <class Fn>
+auto& function_in(Fn& given) noexcept {
+  if constexpr (is_a<Fn, described_function>) {
+    return given.fn;
+  } else {
+    return given;
+  }
+}
+
+template <class Fn>
+using function_of = std::remove_reference_t<decltype(detail::function_in(std::declval<std::decay_t<Fn>&>()))>;
+
+template <class Inputs, class Fn>
+using element_of = typename input_reader<Inputs, function_of<Fn>>::held::type;
+
 template <class Inputs, class Fn>
 using item_traits =
-    std::conditional_t<std::is_same_v<std::decay_t<Fn>, call_each>, task_traits<element_of<Inputs>>,
-                       task_traits<std::decay_t<Fn>, element_of<Inputs>>>;
+    std::conditional_t<std::is_same_v<std::decay_t<Fn>, call_each>, task_traits<element_of<Inputs, Fn>>,
+                       task_traits<function_of<Fn>, element_of<Inputs, Fn>>>;
 
-template <class Range>
-inline constexpr bool counts_integers = false;
-template <std::integral From, class To>
-inline constexpr bool counts_integers<std::ranges::iota_view<From, To>> =
-    std::is_integral_v<To> || std::is_same_v<To, std::unreachable_sentinel_t>;
-
-/// `Inputs` is an lvalue reference for a borrowed range. `Base` is `item` or derives from it.
+/// `Inputs` is an lvalue reference for a borrowed range. `Base` is `range_item` or derives from it.
 template <class Inputs, class Fn, class Base>
 class range_source final : public feed::source {
-  using range = std::remove_reference_t<Inputs>;
-  using element = element_of<Inputs>;
+  using function = function_of<Fn>;
+  using reader = input_reader<Inputs, function>;
+  using element = element_of<Inputs, Fn>;
   static constexpr bool elements_are_tasks = std::is_same_v<Fn, call_each>;
+  static constexpr bool has_options = is_a<Fn, described_function>;
 
   class element_task final : public callable_task<element_task, item_traits<Inputs, Fn>, Base> {
    public:
-    explicit element_task(Fn& fn) noexcept : fn_(&fn) {
-      this->wants_stop_token =
-          elements_are_tasks ? takes_stop_token<element> : takes_stop_token<Fn, element&>;
+    explicit element_task(function& fn) noexcept : fn_(&fn) {
+      if constexpr (elements_are_tasks) {
+        this->wants_stop_token = can_see_a_stop<element>;
+      } else {
+        this->wants_stop_token = can_see_a_stop<function, element&>;
+      }
     }
 
-    decltype(auto) invoke(const std::stop_token& stop) {
+    decltype(auto) invoke(attempt& now) {
       if constexpr (elements_are_tasks) {
-        return detail::invoke_task(input.get(), stop);
+        return detail::invoke_task(input.get(), now);
       } else {
-        return detail::invoke_task(*fn_, stop, input.get());
+        return detail::invoke_task(*fn_, now, input.get());
       }
     }
 
@@ -99,11 +71,18 @@ class range_source final : public feed::source {
       return elements_are_tasks ? detail::is_empty_callable(input.get()) : detail::is_empty_callable(*fn_);
     }
 
-    held_element<range> input;
+    typename reader::held input;
+    [[no_unique_address]] std::conditional_t<has_options, item_options, std::tuple<>> own_options;
 
    private:
-    void wrap_up() noexcept override {
+    [[nodiscard]] task_options options() const noexcept override {
+      if constexpr (has_options) return own_options;
+      return {};
+    }
+
+    void finalize() noexcept override {
       input.reset();
+      if constexpr (has_options) own_options = {};
       if constexpr (requires { this->destination; }) {
         std::destroy_at(this->destination);
         ::new (static_cast<void*>(this->destination)) auto(this->read());
@@ -113,51 +92,46 @@ class range_source final : public feed::source {
 
     void clear_value() noexcept override { this->discard_value(); }
 
-    Fn* fn_;
+    function* fn_;
   };
 
  public:
   template <class From>
   range_source(Inputs&& inputs, From&& fn)
-      : inputs_(std::forward<Inputs>(inputs)), fn_(std::forward<From>(fn)) {}
+      : reader_(std::forward<Inputs>(inputs)), fn_(std::forward<From>(fn)) {}
 
  private:
   input_shape shape() override {
-    constexpr bool is_array = std::ranges::contiguous_range<range> && std::ranges::sized_range<range>;
-    input_shape known{std::nullopt, is_array || counts_integers<std::remove_const_t<range>>};
-    if constexpr (std::ranges::sized_range<range>) {
-      known.size = static_cast<std::size_t>(std::ranges::size(inputs_));
-    }
-    if (known.is_inert) cursor_.emplace(inputs_);
+    input_shape known = reader_.shape();
+    known.has_options = has_options;
+    known.runs_no_user_code = known.runs_no_user_code && !has_options;
     return known;
   }
 
-  item* make_item() override { return new element_task(fn_); }
+  range_item* make_item() override { return new element_task(detail::function_in(fn_)); }
 
-  // The step comes just before the read, so a slow producer is never waited for ahead of need.
-  bool advance() override {
-    if (!cursor_) cursor_.emplace(inputs_);
-    if (std::exchange(cursor_->was_read, true)) ++cursor_->at;
-    return cursor_->at != cursor_->end;
+  void fetch([[maybe_unused]] const std::stop_token& stop,
+             [[maybe_unused]] std::function<void()> then) override {
+    if constexpr (is_a<reader, stream_reader>) reader_.fetch(stop, std::move(then));
   }
 
-  void load(item& blank) override {
+  bool advance() override { return reader_.advance(); }
+
+  void load(range_item& blank) override {
     auto& loaded = static_cast<element_task&>(blank);
-    loaded.input.hold(cursor_->at);
+    reader_.load(blank, loaded.input);
+    if (loaded.failed) return;
     if (loaded.is_empty()) loaded.failed = cause_of(errc::invalid_task, "the task is empty");
+    if constexpr (has_options) {
+      constexpr bool describes = std::is_invocable_r_v<item_options, decltype(fn_.describe)&, element&>;
+      static_assert(describes,
+                    "weir: in with_options(fn, describe), describe(input) must give weir::item_options.");
+      if constexpr (describes) loaded.own_options = std::invoke(fn_.describe, loaded.input.get());
+    }
   }
 
-  struct cursor {
-    explicit cursor(range& inputs) : at(std::ranges::begin(inputs)), end(std::ranges::end(inputs)) {}
-
-    std::ranges::iterator_t<range> at;
-    std::ranges::sentinel_t<range> end;
-    bool was_read = false;
-  };
-
-  Inputs inputs_;
+  reader reader_;
   Fn fn_;
-  std::optional<cursor> cursor_;
 };
 
 template <class Base, class Inputs, class Fn>

@@ -12,13 +12,13 @@
 
 namespace weir::detail::inline WEIR_ABI {
 
-class crew_lease;
+class own_threads;
 class stream_feed;
 
 /// Owns a stream: destroying it cancels what is left.
 class stream_handle {
  public:
-  stream_handle(std::shared_ptr<engine> queue, std::shared_ptr<crew_lease> threads,
+  stream_handle(std::shared_ptr<engine> queue, std::shared_ptr<own_threads> threads,
                 std::unique_ptr<feed::source> inputs, const stream_options& options);
   stream_handle(stream_handle&& other) noexcept;
   stream_handle& operator=(stream_handle other) noexcept;
@@ -29,7 +29,7 @@ class stream_handle {
   [[nodiscard]] std::shared_ptr<void_operation> make_stop_wait() const;
 
  private:
-  std::shared_ptr<crew_lease> threads_;  // A stream may outlive a queue that owns its threads.
+  std::shared_ptr<own_threads> threads_;  // A stream may outlive a queue that owns its threads.
   std::shared_ptr<stream_feed> items_;
 };
 
@@ -40,15 +40,16 @@ class item_wait : public operation {
   ~item_wait() override;
 
  protected:
-  /// What the reader gets: a settled item, an input that was never taken, or neither at the end.
+  /// What the reader gets: a settled item; a failure, for an input that was never taken or for a cancelled
+  /// wait; or neither, at the end.
   struct delivery {
-    item* settled = nullptr;
+    range_item* settled = nullptr;
     std::size_t untaken_index = 0;
     cause_ptr refusal{};
   };
 
   delivery claim() noexcept;
-  void give_back(item& read) noexcept;
+  void give_back(range_item& read) noexcept;
 
  private:
   friend stream_feed;
@@ -61,8 +62,9 @@ class item_wait : public operation {
 
   std::shared_ptr<stream_feed> items_;
   // Guarded by the engine's lock.
-  item* assigned_ = nullptr;
+  range_item* assigned_ = nullptr;
   std::optional<std::size_t> untaken_index_;
+  std::optional<std::size_t> cancelled_index_;
 };
 
 template <class Item, class T>
@@ -74,7 +76,7 @@ class typed_item_wait final : public item_wait {
     delivery next = claim();
     if (next.refusal) return Item{next.untaken_index, access::make<failure>(std::move(next.refusal))};
     if (next.settled == nullptr) return std::nullopt;
-    Item read{next.settled->index, static_cast<valued<T, item>&>(*next.settled).read()};
+    Item read{next.settled->index, static_cast<valued<T, range_item>&>(*next.settled).read()};
     give_back(*next.settled);
     return read;
   }

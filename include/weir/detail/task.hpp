@@ -3,38 +3,41 @@
 // A task, with its type erased: one allocation holds its place in the scheduler, its callable and its result.
 
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <stop_token>
 #include <type_traits>
 #include <utility>
 
+#include <weir/attempt.hpp>
 #include <weir/detail/asio.hpp>
 #include <weir/detail/entry.hpp>
-#include <weir/detail/memory.hpp>
+#include <weir/detail/returned_error.hpp>
 #include <weir/result.hpp>
 
 namespace weir::detail::inline WEIR_ABI {
 
 class engine;
+class queue_state;
 class task;
 struct runner;
 struct worker;
 
 /// A coroutine that runs one task after another, for as long as they have its type of result.
-using driver = asio::awaitable<void> (*)(std::shared_ptr<worker>);
+using worker_loop = asio::awaitable<void> (*)(std::shared_ptr<worker>);
 
-/// Hears of a task's progress, under the engine's lock. So it must run no user code.
-class watcher {
+/// Hears of a task's progress under the engine's lock, so it must run no user code.
+class task_observer {
  public:
-  virtual void on_admitted(task& /*left_the_lobby*/) {}
-  virtual void on_begun(task& /*about_to_be_called*/) {}
-  virtual void on_settled(task& settled) = 0;
+  /// It had waited for room, and now has it.
+  virtual void on_admitted(queue_state& /*state*/, task& /*accepted*/) {}
+  virtual void on_begun(queue_state& /*state*/, task& /*about_to_be_called*/) {}
+  /// An attempt has failed, and the task waits for another.
+  virtual void on_requeued(queue_state& /*state*/, task& /*failed*/) {}
+  virtual void on_settled(queue_state& state, task& settled) = 0;
 
  protected:
-  ~watcher() = default;
+  ~task_observer() = default;
 };
 
 class task : public entry {
@@ -42,32 +45,39 @@ class task : public entry {
   virtual ~task() = default;
 
   /// Null for a plain task.
-  [[nodiscard]] virtual driver coroutine_driver() const noexcept { return nullptr; }
+  [[nodiscard]] virtual worker_loop worker_kind() const noexcept { return nullptr; }
 
   /// Calls a plain task and stores what it returns.
-  virtual void call(const std::stop_token& /*stop*/) {}
+  virtual void call(attempt& /*now*/) {}
 
   /// Follows the last attempt, outside the lock: destroys the callable.
-  virtual void wrap_up() noexcept {}
+  virtual void finalize() noexcept {}
 
   // The small members come first, to fill the end of `entry`.
   std::atomic<std::uint8_t> references{1};
   std::atomic<bool> settled{false};
+  // These never change once the task has been added.
   bool wants_stop_token : 1 = false;
   bool is_permit : 1 = false;
-  bool is_in_slab : 1 = false;
-  bool : 0;  // The next two change while others read the last three.
+  /// It says itself when its real work begins; see `queue_port::begin_call`.
+  bool records_own_call : 1 = false;
+  bool : 0;  // A new byte, since the rest change while other threads read those above.
   bool has_callable : 1 = false;
   bool was_read : 1 = false;
+  /// It failed before the queue had accepted it.
+  bool was_refused : 1 = false;
+  /// It failed by returning a value such as an error code, which is what its reader gets.
+  bool value_stands : 1 = false;
 
-  /// Keeps the engine alive. Null for the items of a feed, which owns them.
+  /// Keeps the engine alive. Null for the items of a range, whose feed owns them.
   engine* owner = nullptr;
   /// Written by whoever runs or ends the task, and readable by all once it has settled.
   cause_ptr failed;
 
   // Guarded by the engine's lock.
-  watcher* watched_by = nullptr;
+  task_observer* observer = nullptr;
   runner* run_by = nullptr;
+  std::uint64_t id = 0;
 };
 
 /// Reports the task's failure if nobody read it, and deletes the task.
@@ -88,9 +98,6 @@ inline task_ref share(task& shared) noexcept {
   return task_ref{&shared};
 }
 
-/// Room for a task that `queue` is about to be given. Null if `new` will do.
-slab_cell cell_for_task(engine& queue, std::size_t size);
-
 /// Asks a task to stop, or settles it as cancelled if it has not been called.
 void cancel(task& unwanted) noexcept;
 
@@ -105,6 +112,10 @@ class valued : public Base {
       this->failed = access::cause_in(returned);
     } else if constexpr (!std::is_same_v<type, result<T>>) {
       value_.emplace(std::forward<Returned>(returned));
+      if constexpr (error_code_like<T> || expected_like<T>) {
+        this->failed = detail::failure_in(*value_);
+        this->value_stands = true;
+      }
     } else if (!returned.has_value()) {
       this->failed = access::cause_in(returned.error());
     } else if constexpr (!std::is_void_v<T>) {
@@ -115,7 +126,7 @@ class valued : public Base {
   /// Moves the result out.
   result<T> read() noexcept {
     this->was_read = true;
-    if (this->failed) return access::make<failure>(this->failed);
+    if (this->failed && !this->value_stands) return access::make<failure>(this->failed);
     if constexpr (std::is_void_v<T>) {
       return {};
     } else {

@@ -3,73 +3,60 @@
 // What counts as a task, and the compile errors for what does not.
 
 #include <functional>
-#include <stop_token>
 #include <string_view>
 #include <type_traits>
 
-#include <weir/blocking.hpp>
 #include <weir/detail/asio.hpp>
-#include <weir/result.hpp>
+#include <weir/detail/invoke_task.hpp>
+#include <weir/detail/type_tests.hpp>
+
+// Declared and not included, since a program that uses them has included them.
+#ifdef WEIR_USE_BOOST
+namespace boost::asio::experimental {
+#else
+namespace asio::experimental {
+#endif
+template <typename... Ops>
+class parallel_group;
+#if WEIR_ASIO_VERSION < 102400
+template <typename T>
+struct is_deferred;
+#endif
+}  // namespace asio::experimental
 
 #if WEIR_ASIO_VERSION >= 102400
 #include WEIR_ASIO_HEADER(deferred.hpp)
 #endif
 
-namespace weir::inline WEIR_ABI {
-template <class T>
-class job;
-}
-
 namespace weir::detail::inline WEIR_ABI {
-
-template <class T, template <class...> class Template>
-inline constexpr bool is_a = false;
-template <template <class...> class Template, class... Args>
-inline constexpr bool is_a<Template<Args...>, Template> = true;
-
-/// The `T` of the `result<T>` of a task that returns, or whose coroutine returns, `Returned`.
-template <class Returned>
-struct value_in : std::type_identity<Returned> {};
-template <class T>
-struct value_in<result<T>> : std::type_identity<T> {};
-template <>
-struct value_in<failure> : std::type_identity<void> {};
 
 template <class Returned>
 struct outcome_of : std::type_identity<Returned> {};
 template <class T, class Executor>
 struct outcome_of<asio::awaitable<T, Executor>> : std::type_identity<T> {};
 
+/// Work that has been described, and that nothing has started.
 template <class T>
-concept unfinished_work =
-    is_a<T, job> || requires(T& handle) { handle.wait_for(ticks{}); } ||
-    requires(T& handle) { handle.joinable(); } || requires(T& handle) { handle.await_ready(); } ||
-    requires { typename T::promise_type; }
+concept unstarted_work =
 #if WEIR_ASIO_VERSION >= 102400
-    || asio::is_deferred<T>::value
+    asio::is_deferred<T>::value ||
+#else
+    asio::experimental::is_deferred<T>::value ||
 #endif
-    ;
+    is_a<T, asio::experimental::parallel_group> || requires { typename T::sender_concept; } ||
+    requires { typename T::is_sender; } || requires { typename T::completion_signatures; } ||
+    requires { T::sends_done; };
 
-template <class F, class... Args>
-concept takes_stop_token = std::is_invocable_v<F&, Args..., const std::stop_token&>;
-
-template <class F, class... Args>
-concept callable_with = takes_stop_token<F, Args...> || std::is_invocable_v<F&, Args...>;
-
-template <class F, class... Args>
-decltype(auto) invoke_task(F& callable, [[maybe_unused]] const std::stop_token& stop, Args&... args) {
-  if constexpr (takes_stop_token<F, Args&...>) {
-    return std::invoke(callable, args..., stop);
-  } else if constexpr (std::is_invocable_v<F&, Args&...>) {
-    return std::invoke(callable, args...);
-  }
-}
+template <class T>
+concept unfinished_work = is_a<T, job> || standard_awaitable<T> || requires(T& handle) {
+  handle.wait_for(ticks{});
+} || requires(T& handle) { handle.joinable(); } || requires { typename T::promise_type; };
 
 /// Describes a call of `F`. Where that is no task, it stays well-formed, so that one error is all there is.
 template <class F, class... Args>
 struct task_traits {
   using returned = std::remove_cvref_t<decltype(detail::invoke_task(
-      std::declval<F&>(), std::declval<const std::stop_token&>(), std::declval<Args&>()...))>;
+      std::declval<F&>(), std::declval<attempt&>(), std::declval<Args&>()...))>;
   using outcome = typename outcome_of<returned>::type;
   using value = typename value_in<outcome>::type;
 
@@ -77,21 +64,26 @@ struct task_traits {
   static constexpr bool is_coroutine = is_a<returned, asio::awaitable>;
   static constexpr bool has_usual_executor =
       !is_coroutine || std::is_same_v<returned, asio::awaitable<outcome>>;
-  static constexpr bool is_valid = is_callable && has_usual_executor && !unfinished_work<value>;
+  static constexpr bool is_valid =
+      is_callable && has_usual_executor && !unfinished_work<value> && !unstarted_work<value>;
 
   static_assert(
       !is_a<F, asio::awaitable>,
       "weir: pass a function that makes the awaitable, not the awaitable: [=] { return fetch(id); }");
   static_assert(is_callable || is_a<F, asio::awaitable> || sizeof...(Args) != 0,
-                "weir: a task must be callable with no arguments, or with one std::stop_token.");
+                "weir: a task must be callable with no arguments, a std::stop_token or a weir::attempt&.");
   static_assert(is_callable || is_a<F, asio::awaitable> || sizeof...(Args) == 0,
-                "weir: fn must be callable as fn(input) or fn(input, std::stop_token), with input an lvalue. "
-                "Take a move-only input by reference.");
+                "weir: fn cannot take the range's element. It must be callable as fn(input), with input an "
+                "lvalue, and may take a std::stop_token or a weir::attempt& after it. Take a move-only input "
+                "by reference.");
   static_assert(has_usual_executor,
                 "weir: a coroutine task must return asio::awaitable<T>, with no executor type.");
   static_assert(!unfinished_work<value>,
                 "weir: this task returns a handle on unfinished work, such as a future or a job, which would "
                 "defeat the limit. Wait for it inside the task, and return its value.");
+  static_assert(!unstarted_work<value> || unfinished_work<value>,
+                "weir: this task returns a deferred operation or a sender, which nothing would start. "
+                "Pass asio::use_awaitable to the operation, or wait for it inside the task.");
 };
 
 template <class F, class... Args>

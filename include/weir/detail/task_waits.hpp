@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
-#include <string>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -15,8 +15,8 @@
 
 namespace weir::detail::inline WEIR_ABI {
 
-/// Watches one task, which it first adds to the queue, when there is room, if it is given options.
-class task_wait : public operation, protected watcher {
+/// Observes one task, which it first adds to the queue, when there is room, if it is given options.
+class task_wait : public operation, protected task_observer {
  protected:
   explicit task_wait(task& accepted);
   task_wait(std::shared_ptr<engine> queue, task_ref fresh, const task_options& options, on_cancel effect);
@@ -24,18 +24,16 @@ class task_wait : public operation, protected watcher {
   void begin() noexcept override;
   void cancel() noexcept override;
   void give_up() noexcept override;
-  void on_settled(task& settled) override;
+  void on_settled(queue_state& state, task& settled) override;
   [[nodiscard]] dependency depends_on() const noexcept override { return {task_.get()}; }
 
-  /// Under the lock: stops watching, and ends the wait.
-  void finish() noexcept;
+  /// Under the lock: stops observing, and ends the wait.
+  void finish(queue_state& state) noexcept;
 
   task_ref task_;
 
  private:
-  bool adds_ = false;
-  std::string key_;
-  task_options options_;
+  std::optional<item_options> options_;  // Only if it adds the task.
 };
 
 /// `job::wait` and `task_queue::run`.
@@ -56,7 +54,7 @@ class room_wait : public task_wait {
       : task_wait(std::move(queue), std::move(fresh), options, on_cancel::gives_up) {}
 
  private:
-  void on_admitted(task& /*left_the_lobby*/) override { finish(); }
+  void on_admitted(queue_state& state, task& /*accepted*/) override { finish(state); }
 };
 
 template <class Job>
@@ -67,13 +65,13 @@ class job_wait final : public room_wait {
   Job take() noexcept { return access::make<Job>(share(*task_)); }
 };
 
-/// `all_settled`. The tasks may be of different queues; it watches the first that has not settled.
-class group_wait : public operation, private watcher {
+/// `all_settled`. The tasks may be of different queues; it observes the first that has not settled.
+class group_wait : public operation, private task_observer {
  protected:
   explicit group_wait(std::vector<task_ref> tasks);
 
-  /// Whether no `cancel` is reading the tasks, or ever will.
-  bool shut_out_cancel() noexcept { return !is_cancel_spent_.exchange(true); }
+  /// True for the first of `cancel` and `take`, which may then use the tasks while the other runs.
+  bool claim_tasks() noexcept { return !are_tasks_claimed_.exchange(true); }
 
   std::vector<task_ref> tasks_;
 
@@ -82,18 +80,18 @@ class group_wait : public operation, private watcher {
   void resume() noexcept override;
   void cancel() noexcept override;
   void give_up() noexcept override;
-  void on_settled(task& settled) override;
-  [[nodiscard]] dependency depends_on() const noexcept override { return {watched()}; }
+  void on_settled(queue_state& state, task& settled) override;
+  [[nodiscard]] dependency depends_on() const noexcept override { return {observed()}; }
   [[nodiscard]] std::vector<engine*> other_queues() const override;
 
-  [[nodiscard]] task* watched() const noexcept {
+  [[nodiscard]] task* observed() const noexcept {
     return tasks_[cursor_.load(std::memory_order_relaxed)].get();
   }
   task* skip_settled() noexcept;
 
   std::atomic<std::size_t> cursor_{0};
   std::atomic<bool> given_up_{false};
-  std::atomic<bool> is_cancel_spent_{false};
+  std::atomic<bool> are_tasks_claimed_{false};
 };
 
 template <class T>
@@ -103,8 +101,8 @@ class results_wait final : public group_wait {
 
   std::vector<result<T>> take() {
     std::vector<result<T>> results;
-    detail::reserve_to_fill(results, tasks_.size());
-    const bool may_release = shut_out_cancel();
+    results.reserve(tasks_.size());
+    const bool may_release = claim_tasks();
     for (task_ref& each : tasks_) {
       results.push_back(static_cast<valued<T>&>(*each).read());
       if (may_release) each.reset();  // While it is in the cache.

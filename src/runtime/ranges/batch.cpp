@@ -1,0 +1,80 @@
+#include <weir/detail/batch.hpp>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "runtime/make_engine.hpp"
+#include "runtime/own_threads.hpp"
+
+namespace weir::detail::inline WEIR_ABI {
+
+batch::batch(batch_plan plan, std::unique_ptr<source> inputs)
+    : operation(plan.queue, on_cancel::stops_borrowing_tasks),
+      feed(plan.queue, std::move(inputs)),
+      fails_fast_(plan.options.fail_fast),
+      own_limit_(std::max<std::int64_t>(plan.limit, 1)) {}
+
+batch::~batch() = default;
+
+void batch::prepare(const asio::any_io_executor& of_caller) {
+  if (engine_) return;
+  queue_options options{.limit = own_limit_};
+  if (of_caller) {
+    engine_ = make_engine(of_caller, std::move(options));
+  } else {
+    threads_ = std::make_shared<own_threads>(std::move(options));
+    engine_ = threads_->queue();
+  }
+  queue_ = engine_;
+}
+
+void batch::begin() noexcept {
+  engine_->update([&](queue_state& state) {
+    state.suspend(*this);
+    open(state);
+    refill(state);
+    on_progress(state);
+  });
+}
+
+void batch::cancel() noexcept {
+  engine_->update([&](queue_state& state) {
+    if (is_suspended) cancel_all(state);
+  });
+}
+
+void batch::on_result(queue_state& state, range_item& settled) {
+  const bool stops_the_rest = settled.failed && std::exchange(fails_fast_, false);
+  if (stops_the_rest) {
+    first_failure_ = settled.failed;
+    first_failed_index_ = settled.index;
+  }
+  list<range_item>::remove(settled);
+  recycle(settled);
+  if (stops_the_rest) cancel_all(state);
+}
+
+void batch::on_progress(queue_state& state) {
+  if (is_drained() && is_suspended) state.wake(*this);
+}
+
+std::size_t batch::close_input() noexcept {
+  std::size_t untaken = 0;
+  if (shape_.size) {
+    untaken = has_untaken(taken_) ? *shape_.size - taken_ : 0;
+  } else {
+    while (has_untaken(taken_ + untaken)) ++untaken;
+  }
+  source_.reset();
+  if (untaken != 0) engine_->update([&](queue_state& state) { state.count_outcome(refusal_, untaken); });
+  return untaken;
+}
+
+cause_ptr batch::reason_for_cancelling() const {
+  if (!first_failure_ || first_failure_->code == errc::cancelled) return nullptr;
+  return cause_of(errc::cancelled, "cancelled because input " + std::to_string(first_failed_index_) +
+                                       " failed: " + access::make<failure>(first_failure_).message());
+}
+
+}  // namespace weir::detail::inline WEIR_ABI

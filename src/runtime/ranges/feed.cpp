@@ -1,0 +1,169 @@
+#include <weir/detail/feed.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/engine.hpp"
+
+namespace weir::detail::inline WEIR_ABI {
+namespace {
+
+// How many uncalled items a feed keeps in the queue where they may pass one another.
+constexpr std::size_t look_ahead_for_options = 1024;
+// And under a shared limit, so that one round trip can ask for many grants.
+constexpr std::int64_t look_ahead_when_shared = 64;
+
+}  // namespace
+
+feed::feed(std::shared_ptr<engine> queue, std::unique_ptr<source> inputs)
+    : queue_(std::move(queue)), source_(std::move(inputs)), shape_(source_->shape()) {
+  if (shape_.is_stream) stop_fetching_ = {};
+}
+
+feed::~feed() {
+  while (const range_item* unused = spare_.pop_front()) delete unused;
+}
+
+void feed::open(queue_state& state) noexcept {
+  refusal_ = state.add_feed(*this);
+  if (refusal_ || shape_.size == 0) stop_taking();
+}
+
+void feed::refill(queue_state& state) {
+  while (!takes_no_more_ && reading_ == nullptr && (uncalled_ == 0 || looks_further(state)) &&
+         wants_input(state)) {
+    range_item* blank = spare_.pop_front();
+    if (blank == nullptr) {
+      blank = source_->make_item();
+      blank->observer = this;
+    }
+    if (shape_.runs_no_user_code) {
+      add_item(state, *blank, read_into(*blank));
+    } else {
+      reading_ = blank;
+      state.request_read(*this);
+    }
+  }
+}
+
+bool feed::looks_further(queue_state& state) const noexcept {
+  const bool is_shared = static_cast<bool>(queue_->options().shared);
+  if (!shape_.has_options && !is_shared) return false;
+  if (shape_.has_options && state.core().is_held_only_by_keys()) return true;
+  if (live_.back()->state == phase::awaiting_room) return false;
+  if (shape_.has_options && shape_.is_multi_pass) return uncalled_ < look_ahead_for_options;
+  return is_shared && std::cmp_less(uncalled_, std::min(state.core().limit(), look_ahead_when_shared));
+}
+
+bool feed::read_input() noexcept {
+  if (!shape_.is_stream) {
+    last_read_ = read_into(*reading_);
+    return true;
+  }
+  source_->fetch(stop_fetching_.get_token(), [this, queue = queue_] {
+    last_read_ = read_into(*reading_);
+    queue->update([&](queue_state& state) { add_read_input(state); });
+  });
+  return false;
+}
+
+void feed::add_read_input(queue_state& state) {
+  range_item& read = *std::exchange(reading_, nullptr);
+  state.end_read();
+  if (last_read_ == read_result::loaded && refusal_ && !read.failed) read.failed = cause_of(*refusal_);
+  add_item(state, read, last_read_);
+  refill(state);
+}
+
+// An element that cannot be read fails its own item. A range that cannot step fails one item, and ends.
+feed::read_result feed::read_into(range_item& blank) noexcept {
+  read_result read = read_result::broken;
+  try {
+    if (!source_->advance()) return read_result::ended;
+    read = read_result::loaded;
+    source_->load(blank);
+  } catch (...) {
+    blank.failed = cause_of_current_exception();
+  }
+  return read;
+}
+
+void feed::add_item(queue_state& state, range_item& item, read_result read) {
+  if (read == read_result::ended) {
+    spare_.push_front(item);
+  } else {
+    if (!shape_.is_stream) item.index = taken_;
+    ++taken_;
+    ++unsettled_;
+    live_.push_back(item);
+    item.is_uncalled = true;
+    ++uncalled_;
+    on_taken(item);
+    state.add(item, shape_.has_options ? item.options() : task_options{}, arrival::as_part_of_a_range);
+  }
+  if (read == read_result::loaded && taken_ != shape_.size) return;
+  if (read == read_result::broken && !refusal_) refusal_ = errc::cancelled;
+  has_input_ended_ = true;
+  stop_taking();
+  on_progress(state);
+}
+
+void feed::stop_taking() noexcept {
+  takes_no_more_ = true;
+  if (list<feed>::is_linked(*this)) list<feed>::remove(*this);
+}
+
+void feed::refuse_rest(queue_state& state, errc reason) noexcept {
+  if (takes_no_more_) return;
+  refusal_ = reason;
+  stop_taking();
+  if (list<feed, in_due_reads>::is_linked(*this)) {
+    list<feed, in_due_reads>::remove(*this);
+    spare_.push_front(*std::exchange(reading_, nullptr));
+    state.end_read();
+  } else if (is_reading() && shape_.is_stream) {
+    state.pending.stop({stop_fetching_, nullptr, 0});
+  }
+  on_progress(state);
+}
+
+void feed::cancel_all(queue_state& state) noexcept {
+  for (range_item* each = live_.front(); each != nullptr; each = live_.next(*each)) state.cancel(*each);
+  refuse_rest(state, errc::cancelled);
+}
+
+bool feed::has_untaken(std::size_t index) noexcept {
+  if (!refusal_) return false;
+  if (shape_.size) return index < *shape_.size;
+  try {
+    return !has_input_ended_ && source_->advance();
+  } catch (...) {
+    has_input_ended_ = true;
+    return true;  // It stands for whatever the range could not give.
+  }
+}
+
+void feed::recycle(range_item& done) noexcept {
+  done.reset();
+  done.failed = nullptr;
+  done.value_stands = false;
+  done.settled.store(false, std::memory_order_relaxed);
+  spare_.push_front(done);
+}
+
+void feed::on_begun(queue_state& state, task& called) {
+  if (!std::exchange(static_cast<range_item&>(called).is_uncalled, false)) return;
+  --uncalled_;
+  refill(state);
+}
+
+void feed::on_settled(queue_state& state, task& settled) {
+  --unsettled_;
+  const bool was_uncalled = std::exchange(static_cast<range_item&>(settled).is_uncalled, false);
+  if (was_uncalled) --uncalled_;
+  on_result(state, static_cast<range_item&>(settled));
+  if (was_uncalled) refill(state);
+  on_progress(state);
+}
+
+}  // namespace weir::detail::inline WEIR_ABI

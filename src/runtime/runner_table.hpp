@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <stop_token>
+#include <utility>
+#include <vector>
+
+#include <weir/detail/list.hpp>
+
+#include "core/assert.hpp"
+#include "core/entry_extras.hpp"
+#include "runtime/runner.hpp"
+
+namespace weir::detail::inline WEIR_ABI {
+
+/// The runners that are in the middle of an attempt. Each has a slot number that no other has.
+class runner_table {
+ public:
+  void attach(runner& self, task& begun, instant now) {
+    WEIR_ASSERT(self.current == nullptr && begun.run_by == nullptr);
+    if (free_slots_.empty()) add_slot();
+    self.slot_ = free_slots_.back();
+    free_slots_.pop_back();
+    self.number_ = attempt_number(begun);
+    self.began = now;
+    self.current = &begun;
+    ++self.attempts;
+    self.stopped_by.store(stop_reason::none, std::memory_order_relaxed);
+    if (begun.wants_stop_token || self.stop_source.stop_possible()) renew_stop_state(self);
+    begun.run_by = &self;
+    busy_.push_back(self);
+  }
+
+  task& detach(runner& self) noexcept {
+    list<runner>::remove(self);
+    free_slots_.push_back(self.slot_);
+    self.current->run_by = nullptr;
+    return *std::exchange(self.current, nullptr);
+  }
+
+  template <class Visitor>
+  void for_each(Visitor visit) const {
+    for (runner* each = busy_.front(); each != nullptr; each = busy_.next(*each)) visit(*each);
+  }
+
+ private:
+  [[gnu::noinline]] void add_slot() {
+    if (free_slots_.capacity() == slots_)
+      free_slots_.reserve((2 * slots_) + 1);  // So that `detach` has room.
+    free_slots_.push_back(slots_++);
+  }
+
+  // A state is never reused, since the last task may have kept its token.
+  [[gnu::noinline]] static void renew_stop_state(runner& self) {
+    self.stop_source =
+        self.current->wants_stop_token ? std::stop_source{} : std::stop_source{std::nostopstate};
+    self.stop_token_ = self.stop_source.get_token();
+  }
+
+  list<runner> busy_;
+  std::vector<std::size_t> free_slots_;
+  std::size_t slots_ = 0;
+};
+
+}  // namespace weir::detail::inline WEIR_ABI
