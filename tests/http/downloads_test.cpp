@@ -64,4 +64,30 @@ TEST_F(downloads, to_a_full_disk_end_the_run) {
   EXPECT_THAT(err, HasSubstr("No space left"));
 }
 
+TEST_F(downloads, that_give_one_name_fail_the_later_item_also_after_a_resume) {
+  run(R"sh(save() { printf "$API/%s\n" "$@" | weir http -j1 --state s.db -o 'out/{/}'; echo $?; }
+           save a/x.txt a/x.txt; save a/x.txt b/x.txt; cat out/x.txt; echo; arrivals 4)sh");
+  EXPECT_EQ(out, "0\n1\na/x.txt\n/a/x.txt\n");
+  EXPECT_THAT(err, testing::ContainsRegex("b/x.txt.*a/x.txt"));
+}
+
+TEST_F(downloads, replace_neither_the_input_nor_the_state_nor_the_output) {
+  run(R"sh(printf '%s\n' ids s.db log fine >ids; weir http -a ids --state s.db -o {} "$API/{}" >log; echo $?; arrivals 4)sh");
+  EXPECT_EQ(out, "1\n/fine\n") << err;
+}
+
+using uploads = http_shell;
+
+TEST_F(uploads, that_give_one_name_fail_the_later_item_unless_the_url_is_an_endpoint) {
+  run(R"sh(mkdir a b; echo 1 >a/x; echo 2 >b/x
+           send() { printf '%s\n' a/x b/x | weir http -j1 -T {} -o /dev/null "$@"; echo $?; }
+           { send "$API/box/"; send "$API/box/{/}"; send "$API/ingest"; send -X POST "$API/{/}/add"; } | xargs; arrivals 4 | xargs)sh");
+  EXPECT_EQ(out, "1 1 0 0\n/box/x /box/x /ingest /ingest /x/add /x/add\n") << err;
+}
+
+TEST_F(uploads, take_their_paths_from_find) {
+  run(R"sh(mkdir -p in/a; touch in/a/x; (cd in; find . -type f | weir http -T {} "$API/box/{+}"))sh");
+  EXPECT_EQ(out, "box/a/x\n") << err;
+}
+
 }  // namespace

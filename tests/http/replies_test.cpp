@@ -207,4 +207,11 @@ TEST_F(replies, lend_the_reason_the_message_of_an_xml_body) {
   EXPECT_THAT(err, HasSubstr("HTTP 403 Forbidden: AccessDenied: Too late"));
 }
 
+TEST_F(unsafe_methods, under_way_at_a_kill_are_reported_in_doubt_before_they_are_sent_again) {
+  run(R"sh(echo a >ids; post=(weir http -a ids -d x --state s.db "$API/{}?status=hang,200")
+           "${post[@]}" & await test -s API.log; kill -9 $!; wait $!
+           for _ in 1 2; do "${post[@]}" >/dev/null; echo "$? $(wc -l <API.log)"; done)sh");
+  EXPECT_EQ(out, "1 1\n0 2\n") << err;
+}
+
 }  // namespace

@@ -186,6 +186,12 @@ TEST_F(requests, keep_an_item_within_its_place_in_a_header) {
       << err;
 }
 
+TEST_F(requests, escape_the_item_in_an_xml_body) {
+  run(R"sh(item='x</n><admin/>'; fetch "$item" -H 'Content-Type: application/xml' -d '<n>{}</n>' "$API/?echo" | tail -n 1
+           fetch "$item" -F 'f=x<n>{}</n>;type=text/xml' "$API/?echo" | grep -o '<n>.*</n>')sh");
+  EXPECT_EQ(out, "<n>x&lt;/n&gt;&lt;admin/&gt;</n>\n<n>x&lt;/n&gt;&lt;admin/&gt;</n>\n") << err;
+}
+
 struct misuse {
   const char* arguments;
   const char* message;

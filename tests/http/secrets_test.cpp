@@ -107,4 +107,17 @@ TEST_F(secrets, in_a_body_follow_no_redirect_to_another_origin) {
   EXPECT_THAT(err, HasSubstr("the secret in the request's body"));
 }
 
+TEST_F(secrets, that_a_success_repeats_are_printed_but_not_stored) {
+  run(R"sh(fetch a -H 'Authorization: Bearer sesame' --state s.db "$API/{}?echo" | grep -c sesame; cat s.db* | grep -ac sesame)sh");
+  EXPECT_EQ(out, "1\n0\n") << err;
+}
+
+TEST_F(secrets, in_an_item_are_masked_in_its_failure_line) {
+  run(R"sh(fetch "${API/:\/\//://ann:sesame@}/a?status=401"
+           printf '%s\n' user,pw bob,sesame eve,sesame,extra | weir http --from csv -u {.user}:{.pw} "$API/?status=401")sh");
+  EXPECT_THAT(err, HasSubstr("ann:***@"));
+  EXPECT_THAT(err, HasSubstr("bob,***"));
+  EXPECT_THAT(err, Not(HasSubstr("sesame")));
+}
+
 }  // namespace
