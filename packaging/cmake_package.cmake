@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weir)
 
-foreach(part IN ITEMS core weir boost sqlite redis)
+foreach(part IN ITEMS core weir boost http sqlite redis)
   if(TARGET weir_${part})
     install(TARGETS weir_${part} EXPORT weir-${part} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
     install(EXPORT weir-${part} NAMESPACE weir:: DESTINATION ${package_dir})

@@ -29,5 +29,6 @@ weir_install_pc(weir weir ABOUT "on Asio" REQUIRES "${core}"
                 CFLAGS "-I${Asio_INCLUDE_DIR} -DASIO_HAS_CO_AWAIT -DASIO_HAS_STD_COROUTINE")
 weir_install_pc(weir-boost boost ABOUT "on Boost.Asio" REQUIRES "${core}"
                 CFLAGS "-I${boost_headers} -DWEIR_USE_BOOST -DBOOST_ASIO_HAS_CO_AWAIT -DBOOST_ASIO_HAS_STD_COROUTINE")
+weir_install_pc(weir-http http ABOUT "what an HTTP reply means" REQUIRES "${core}")
 weir_install_pc(weir-sqlite sqlite ABOUT "the store in a file" REQUIRES "${core}, sqlite3")
 weir_install_pc(weir-redis redis ABOUT "stores and limits in Redis" REQUIRES "${core}, ${hiredis}")

@@ -82,5 +82,6 @@ if(Boost_FOUND)
   target_compile_definitions(weir_boost PUBLIC WEIR_USE_BOOST)
 endif()
 
+add_subdirectory(http)
 add_subdirectory(redis)
 add_subdirectory(sqlite)

@@ -67,6 +67,8 @@ weir_add_test(scheduler LABEL logic LIBRARIES weir::core rapidcheck
               PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300 max_size=200")
 target_include_directories(weir_scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
+weir_add_test(judge LABEL logic LIBRARIES weir::http SOURCES http/judge_test.cpp)
+
 add_subdirectory(scale)
 add_subdirectory(http/api)
 if(TARGET weir::redis)

@@ -35,10 +35,11 @@ TEST_F(timeouts, retire_an_http2_connection_but_let_its_other_requests_finish) {
 }
 
 TEST_F(timeouts, do_not_count_the_time_for_which_weir_is_suspended) {
-  EXPECT_EQ(run(R"sh(seq 3 >ids; weir http -a ids -d x --timeout 1s "$API/{}?until=open&size=9000000" >bodies &
+  EXPECT_EQ(
+      run(R"sh(seq 3 >ids; weir http -a ids -d x --timeout 1s "$API/{}?until=open&size=9000000" >bodies &
                      await awk 'END { exit NR < 3 }' API.log; kill -STOP $!; touch open; sleep 1.2; kill -CONT $!
                      wait $! && wc -c <bodies)sh"),
-            0)
+      0)
       << err;
   EXPECT_EQ(out, "27000003\n");
 }
