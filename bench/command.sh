@@ -17,7 +17,7 @@ sample() {
 }
 
 # TITLE OURS PEER TARGET
-beside() { row "$1" "${least[$2]} µs" "$3 ${least[$3]} µs" "$(ratio "${least[$2]}" "${least[$3]}")× the cost" "$4"; }
+beside() { row "$1" "${median[$2]} µs" "$3 ${median[$3]} µs" "$(ratio "${median[$2]}" "${median[$3]}")× the cost" "$4"; }
 
 commands() {
   local peers=(xargs)
@@ -26,7 +26,7 @@ commands() {
   table "5,000 × /bin/true, 2 at once" weir Peer Ratio Target
   beside "weir run" plain xargs "at most 1.1×"
   beside "weir run --state" state xargs "at most 1.3×"
-  [[ -z ${least[parallel]:-} ]] || beside "weir run" plain parallel none
+  [[ -z ${median[parallel]:-} ]] || beside "weir run" plain parallel none
 }
 
 # TITLE ITEMS PRINTED FLAG...

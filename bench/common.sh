@@ -5,8 +5,8 @@ set -euo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C
 
-# The least sample of each contender that `measure` has run.
-declare -A least
+# The median sample of each contender that `measure` has run.
+declare -A median
 
 # microseconds COMMAND...: how long it took. Its output is dropped, and its failure is the caller's.
 microseconds() {
@@ -15,14 +15,20 @@ microseconds() {
   echo $((${EPOCHREALTIME/./} - began))
 }
 
-# measure NAME...: samples each ROUNDS times. They take turns, so that a noisy minute falls on all alike.
+# measure NAME...: samples each ROUNDS times. They take turns, so that a noisy minute falls on all alike. Each sample
+# follows a pause of PAUSE seconds, since memory that another process has just freed is cheaper than a user will find it.
 measure() {
-  local round name value
+  local round name
+  local -A samples
   for ((round = 0; round < ${ROUNDS:-5}; ++round)); do
     for name in "$@"; do
-      value=$(sample "$name")
-      least[$name]=$(awk -v new="$value" -v old="${least[$name]:-$value}" 'BEGIN { print (new < old ? new : old) }')
+      sleep "${PAUSE:-3}"
+      samples[$name]+=$(sample "$name")$'\n'
     done
+  done
+  for name in "$@"; do
+    median[$name]=$(printf %s "${samples[$name]}" | sort -g |
+      awk '{ all[NR] = $1 } END { printf "%.3f", (all[int((NR + 1) / 2)] + all[int(NR / 2) + 1]) / 2 }')
   done
 }
 

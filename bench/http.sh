@@ -52,8 +52,8 @@ nginx_row() {
   sed 's|^|/|' ids | sort >expected
   measure weir curl
   table "For each request" weir Peer Ratio Target
-  row "weir http -j32, 20,000 GETs from nginx" "$(ratio "${least[weir]}" $gets 1) µs" \
-    "curl --parallel $(ratio "${least[curl]}" $gets 1) µs" "$(ratio "${least[weir]}" "${least[curl]}")× the cost" "at most 1×"
+  row "weir http -j32, 20,000 GETs from nginx" "$(ratio "${median[weir]}" $gets 1) µs" \
+    "curl --parallel $(ratio "${median[curl]}" $gets 1) µs" "$(ratio "${median[weir]}" "${median[curl]}")× the cost" "at most 1×"
 }
 
 (($# > 0)) || set -- api nginx

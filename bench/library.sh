@@ -68,7 +68,7 @@ run_once() {
 # --- Printing them
 
 label() { echo "${shown_as[${1%%/*}]:-${1%%/*}}"; }
-nanoseconds() { printf '%.0f ns' "${least[$1]}"; }
+nanoseconds() { printf '%.0f ns' "${median[$1]}"; }
 
 # versus OURS THEIRS BETTER WORSE
 versus() {
@@ -80,14 +80,14 @@ versus() {
 compare() {
   local title=$1 unit=$2 ours=$3 peer target words=(faster "the cost")
   [[ $unit == ns ]] || words=(smaller "the size")
-  local first_cells=("$title" "$(printf '%.0f %s' "${least[$ours]}" "$unit")")
-  printf '%s\t%s\t%s\t%s\n' "$title" "$unit" weir "${least[$ours]}" >>"$figures"
+  local first_cells=("$title" "$(printf '%.0f %s' "${median[$ours]}" "$unit")")
+  printf '%s\t%s\t%s\t%s\n' "$title" "$unit" weir "${median[$ours]}" >>"$figures"
   for peer in "${@:4}"; do
     IFS='=' read -r peer target <<<"$peer"
-    [[ -v least[$peer] ]] || continue
-    row "${first_cells[@]}" "$(label "$peer")" "$(printf '%.0f %s' "${least[$peer]}" "$unit")" \
-      "$(versus "${least[$ours]}" "${least[$peer]}" "${words[@]}")" "$target"
-    printf '%s\t%s\t%s\t%s\n' "$title" "$unit" "$(label "$peer")" "${least[$peer]}" >>"$figures"
+    [[ -v median[$peer] ]] || continue
+    row "${first_cells[@]}" "$(label "$peer")" "$(printf '%.0f %s' "${median[$peer]}" "$unit")" \
+      "$(versus "${median[$ours]}" "${median[$peer]}" "${words[@]}")" "$target"
+    printf '%s\t%s\t%s\t%s\n' "$title" "$unit" "$(label "$peer")" "${median[$peer]}" >>"$figures"
     first_cells=("" "")
   done
 }
@@ -98,9 +98,9 @@ slot_use() {
   local name ideal=55000 # Nanoseconds: sleeps of 5.5 ms on average, 100 at once.
   measure_present {map,workers,p-limit}/sleep/20000
   table "Slot use: 20,000 sleeps of 1 to 10 ms, limit 100" "Share of the ideal" Target
-  row weir "$(ratio $ideal "${least[map/sleep/20000]}" 3)" 0.98
+  row weir "$(ratio $ideal "${median[map/sleep/20000]}" 3)" 0.98
   for name in $(present {workers,p-limit}/sleep/20000); do
-    row "$(label "$name")" "$(ratio $ideal "${least[$name]}" 3)" ""
+    row "$(label "$name")" "$(ratio $ideal "${median[$name]}" 3)" ""
   done
 }
 
@@ -114,7 +114,7 @@ queue() {
   local who
   for who in $(present add channel tokio p-limit p-queue); do
     run_once "$who/once" $million
-    least[$who/bytes]=$bytes
+    median[$who/bytes]=$bytes
   done
 
   : >"$figures"
@@ -143,7 +143,7 @@ growth() {
     usual_bytes=$bytes
     run_once "$name" $((million * 10))
     row "$name" "$(nanoseconds "$name/$small")" "$(nanoseconds "$name")" \
-      "$(ratio "${least[$name]}" "${least[$name/$small]}")×" "${took%.*} ns" "$usual_bytes bytes" "$bytes bytes"
+      "$(ratio "${median[$name]}" "${median[$name/$small]}")×" "${took%.*} ns" "$usual_bytes bytes" "$bytes bytes"
   done
 }
 
@@ -154,14 +154,14 @@ threads() {
   row "On a thread_pool of 2" "$(nanoseconds map/thread_pool/100000)"
   table "A service that allows, each second" "Longest hold of the lock by the pacer"
   local allowed
-  for allowed in 20 1000 10000; do row $allowed "$(ratio "${least[pacer/signal/$allowed]}" $million) ms"; done
+  for allowed in 20 1000 10000; do row $allowed "$(ratio "${median[pacer/signal/$allowed]}" $million) ms"; done
 }
 
 compile_time() {
   measure with_weir with_asio
   table "Compile time" weir "Asio alone" Ratio Target
-  row "A small program, -O2" "$(ratio "${least[with_weir]}" $million 1) s" "$(ratio "${least[with_asio]}" $million 1) s" \
-    "$(ratio "${least[with_weir]}" "${least[with_asio]}")×" "at most 1.5×"
+  row "A small program, -O2" "$(ratio "${median[with_weir]}" $million 1) s" "$(ratio "${median[with_asio]}" $million 1) s" \
+    "$(ratio "${median[with_weir]}" "${median[with_asio]}")×" "at most 1.5×"
 }
 
 figures=$build/figures.tsv

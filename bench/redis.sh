@@ -41,8 +41,8 @@ speed_up() {
   seq 640 >ids
   ROUNDS=2 measure 1 4
   table "640 sleeps of 0.1 s, -j4" "1 worker" "4 workers" Ratio Target
-  row "--state redis://…" "$(ratio "${least[1]}" 1000000 1) s" "$(ratio "${least[4]}" 1000000 1) s" \
-    "$(ratio "${least[1]}" "${least[4]}")× as fast" "3.6×"
+  row "--state redis://…" "$(ratio "${median[1]}" 1000000 1) s" "$(ratio "${median[4]}" 1000000 1) s" \
+    "$(ratio "${median[1]}" "${median[4]}")× as fast" "3.6×"
 }
 
 processor_seconds() { ask info cpu | awk -F: '/^used_cpu_(sys|user):/ { sum += $2 } END { print sum }'; }

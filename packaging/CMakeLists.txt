@@ -8,6 +8,10 @@ include(cmake_package.cmake)
 include(pkg_config.cmake)
 
 if(TARGET weir_command)
+  if(BUILD_SHARED_LIBS)
+    file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(weir_command PROPERTIES INSTALL_RPATH $ORIGIN/${lib_from_bin})
+  endif()
   install(TARGETS weir_command COMPONENT command)
   install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME weir
           COMPONENT command)

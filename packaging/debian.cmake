@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_COMMAND_DESCRIPTION "Runs a command or makes a request for each
 
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libweir-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++20 headers and static libraries.")
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++20 headers and libraries.")
 
 # A program links only if it uses the very Asio that the library was compiled with.
 set(boost libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev)

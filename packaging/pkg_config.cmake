@@ -2,7 +2,7 @@
 
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
-# The libraries are static, so nothing that they require is private.
+# The libraries are usually static, so nothing that they require is private.
 function(weir_install_pc name part)
   cmake_parse_arguments(PARSE_ARGV 2 pc "" "ABOUT;REQUIRES;CFLAGS" "")
   if(TARGET weir_${part})

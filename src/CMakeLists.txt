@@ -1,16 +1,5 @@
-function(weir_add_library name)
-  add_library(weir_${name} STATIC ${ARGN})
-  add_library(weir::${name} ALIAS weir_${name})
-  # One translation unit: Asio is parsed once, and the hot path is inlined across files.
-  set_target_properties(weir_${name} PROPERTIES
-    EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_features(weir_${name} PUBLIC cxx_std_20)
-  target_compile_definitions(weir_${name} PUBLIC $<BUILD_INTERFACE:$<$<BOOL:${WEIR_ASSERTIONS}>:WEIR_ASSERTIONS>>)
-  target_compile_options(weir_${name} PRIVATE -fno-semantic-interposition)
-  target_include_directories(weir_${name}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-endfunction()
+include(CheckCXXSourceCompiles)
+include(${PROJECT_SOURCE_DIR}/cmake/add_library.cmake)
 
 # All that needs no Asio.
 weir_add_library(core
@@ -32,6 +21,22 @@ weir_add_library(core
   core/policies/pacer_theory.cpp
   core/scheduler.cpp
   core/shared_grants.cpp)
+
+# Before version 20, libc++ counts std::stop_token as experimental.
+check_cxx_source_compiles("#include <stop_token>\nint main() { return std::stop_token{}.stop_possible(); }"
+                          WEIR_HAS_STOP_TOKEN)
+if(NOT WEIR_HAS_STOP_TOKEN)
+  target_compile_options(weir_core PUBLIC -fexperimental-library)
+endif()
+
+# A shared weir::core exports none of the scheduler, so each library that uses it gets a copy.
+if(BUILD_SHARED_LIBS AND LINUX)
+  get_target_property(sources weir_core SOURCES)
+  list(FILTER sources EXCLUDE REGEX "^(error|failure|trace)")
+  add_library(weir_internals STATIC ${sources})
+  weir_compile_like(weir_internals weir_core)
+  target_link_libraries(weir_core INTERFACE $<BUILD_INTERFACE:weir_internals>)
+endif()
 
 include(durable/durable.cmake)
 
@@ -67,7 +72,7 @@ function(weir_add_queue name asio prefix)
     runtime/waits/sleep.cpp
     runtime/waits/stream_waits.cpp
     runtime/waits/task_wait.cpp)
-  target_link_libraries(weir_${name} PUBLIC weir_core ${asio} Threads::Threads)
+  target_link_libraries(weir_${name} PUBLIC weir_core ${asio} Threads::Threads $<$<PLATFORM_ID:Windows>:ws2_32 mswsock>)
   # Old Asio does not detect coroutines under Clang.
   target_compile_definitions(weir_${name}
     PUBLIC $<$<CXX_COMPILER_ID:Clang,AppleClang>:${prefix}_HAS_CO_AWAIT ${prefix}_HAS_STD_COROUTINE>)
@@ -83,5 +88,7 @@ if(Boost_FOUND)
 endif()
 
 add_subdirectory(http)
-add_subdirectory(redis)
-add_subdirectory(sqlite)
+if(UNIX) # The stores use POSIX locks and sockets.
+  add_subdirectory(redis)
+  add_subdirectory(sqlite)
+endif()

@@ -1,5 +1,7 @@
 find_package(GTest 1.12 REQUIRED CONFIG)
-find_package(rapidcheck REQUIRED)
+if(NOT CMAKE_DISABLE_FIND_PACKAGE_rapidcheck) # As for a toolchain that has no build of it.
+  find_package(rapidcheck REQUIRED)
+endif()
 include(GoogleTest)
 
 # The library's tests run on standalone Asio, or on Boost.Asio in a build that has only that.
@@ -46,12 +48,16 @@ weir_add_test(queue LABEL library LIBRARIES weir_tested SOURCES
   queue/basics_test.cpp
   queue/batch_test.cpp
   queue/deep_backlog_test.cpp
+  queue/events_test.cpp
+  queue/failures_test.cpp
+  queue/foreign_test.cpp
   queue/lifetime_test.cpp
   queue/nested_test.cpp
   queue/options_test.cpp
   queue/order_test.cpp
   queue/races_test.cpp
   queue/random_test.cpp
+  queue/ranges_test.cpp
   queue/rates_test.cpp
   queue/retries_test.cpp
   queue/states_test.cpp
@@ -62,15 +68,28 @@ weir_add_test(queue LABEL library LIBRARIES weir_tested SOURCES
   queue/tokens_test.cpp)
 set_target_properties(weir_queue_test PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
 
-weir_add_test(scheduler LABEL logic LIBRARIES weir::core rapidcheck
-              SOURCES core/wait_queue_test.cpp core/model_test.cpp
-              PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300 max_size=200")
-target_include_directories(weir_scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
+if(TARGET rapidcheck)
+  weir_add_test(scheduler LABEL logic LIBRARIES weir::core rapidcheck
+                SOURCES core/wait_queue_test.cpp core/model_test.cpp
+                PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300 max_size=200")
+  target_include_directories(weir_scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
+endif()
+
+if(NOT UNIX)
+  return() # The rest start processes, or use the stores.
+endif()
+
+add_subdirectory(http/api)
+if(WEIR_INSTALL)
+  add_subdirectory(package)
+endif()
+if(BUILD_SHARED_LIBS)
+  return() # The rest use what is not exported.
+endif()
 
 weir_add_test(judge LABEL logic LIBRARIES weir::http SOURCES http/judge_test.cpp)
 
 add_subdirectory(scale)
-add_subdirectory(http/api)
 if(TARGET weir::redis)
   add_subdirectory(shared)
 endif()
@@ -80,9 +99,6 @@ endif()
 if(TARGET weir::weir)
   add_subdirectory(compile)
   add_subdirectory(docs)
-endif()
-if(WEIR_INSTALL)
-  add_subdirectory(package)
 endif()
 
 if(TARGET weir_command)

@@ -31,6 +31,9 @@ foreach(page IN LISTS pages)
 endforeach()
 
 file(GENERATE OUTPUT snippets.cpp CONTENT "${snippets}")
+if(NOT TARGET weir::sqlite OR NOT TARGET weir::redis)
+  return()
+endif()
 weir_add_test(docs LABEL docs LIBRARIES weir::weir weir::sqlite weir_redis_server SOURCES ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
 
 if(TARGET weir_command)

@@ -54,3 +54,6 @@ run_program() {
     "$2"
   fi
 }
+
+# Reads what the README's program printed.
+check_readme_output() { same "$(printf 'user %s\n' {1..6})" "$(grep '^user ')"; }

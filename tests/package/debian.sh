@@ -26,5 +26,5 @@ done
 for package in *.deb; do dpkg-checkbuilddeps -I -d "$(dpkg-deb -f "$package" Depends)" /dev/null; done
 [[ $(dpkg-deb -f libweir-dev_*.deb Depends) == libasio-dev* ]] || fail "libweir-dev does not ask for Asio"
 
-build_project installed -DCMAKE_PREFIX_PATH="$PWD/root/usr" -DLIBRARY=weir -DPROGRAM=plain
-build/consumer
+build_project ../../test_package -DCMAKE_PREFIX_PATH="$PWD/root/usr"
+build/readme | check_readme_output

@@ -19,11 +19,11 @@ else
 fi
 
 CXXFLAGS='' build_project fetched -DURL="file://$PWD/origin" -DLIBRARY="$1" "${absent[@]}"
-build/consumer
+build/readme | check_readme_output
 
 same "$(printf '%s\n' libweir_core.a "libweir_$1.a" | sort)" "$(find build -name '*.a' -printf '%f\n' | sort)"
 same 'Total Tests: 0' "$(ctest --test-dir build -N | tail -1)"
-own_command=$(grep -e '-c .*plain\.cpp' build.log)
+own_command=$(grep -e '-c .*readme\.cpp' build.log)
 [[ $own_command != *\ -@(W|f|O)* ]] || fail "weir's flags reached the parent: $own_command"
 cmake --install build --prefix "$PWD/prefix"
 [[ ! -e prefix ]] || fail "weir was installed with the parent"

@@ -14,4 +14,4 @@ flags=$(pkg-config --cflags --libs "${modules[@]}")
 
 read -ra arguments <<<"$CXXFLAGS $flags"
 "$CXX" -std=c++20 "$here/programs/$2.cpp" -o consumer "${arguments[@]}"
-run_program "$2" ./consumer
+LD_LIBRARY_PATH=$(pkg-config --variable libdir weir-core) run_program "$2" ./consumer

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -74,6 +75,7 @@ class batch_of final : public batch {
     for (std::size_t page = 1; page < pages_.size(); ++page) {
       for (result<T>& each : pages_[page]) results.push_back(std::move(each));
     }
+    if (shape_.is_stream) results = in_input_order(results);
     for (std::size_t i = 0; i < untaken; ++i) {
       results.emplace_back(access::make<failure>(cause_of(*refusal_)));
     }
@@ -93,10 +95,22 @@ class batch_of final : public batch {
   void on_taken(range_item& loaded) override {
     if (pages_.back().size() == pages_.back().capacity()) pages_.emplace_back().reserve(taken_ + 1);
     static_cast<batch_item<T>&>(loaded).destination = &pages_.back().emplace_back(placeholder_);
+    if (shape_.is_stream) arrivals_.emplace(loaded.index, arrivals_.size());
+  }
+
+  // A stream's items come as they finish. One that never came keeps its place, and reads `cancelled`.
+  std::vector<result<T>> in_input_order(std::vector<result<T>>& arrived) const {
+    std::vector<result<T>> ordered;
+    for (const auto& [index, position] : arrivals_) {
+      while (ordered.size() < index) ordered.emplace_back(access::make<failure>(cause_of(errc::cancelled)));
+      ordered.push_back(std::move(arrived[position]));
+    }
+    return ordered;
   }
 
   // A page never grows, because running items point into it. A range that knows its size needs only one.
   std::vector<std::vector<result<T>>> pages_;
+  std::multimap<std::size_t, std::size_t> arrivals_;  // From a stream's index to its place in the pages.
   failure placeholder_ = access::make<failure>(nullptr);
 };
 

@@ -21,5 +21,5 @@ foreach(name IN LISTS settings)
   endif()
 endforeach()
 
-add_executable(consumer ../programs/plain.cpp)
-target_link_libraries(consumer PRIVATE weir::${LIBRARY})
+include(../readme_program.cmake)
+target_link_libraries(readme PRIVATE weir::${LIBRARY})

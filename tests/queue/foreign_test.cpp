@@ -1,0 +1,178 @@
+// Coroutines that are not Asio's, and callbacks.
+
+#include <coroutine>
+#include <ranges>
+#include <stdexcept>
+#include <thread>
+
+#include "support/simulated.hpp"
+
+#if WEIR_ASIO_VERSION >= 102600
+#include WEIR_ASIO_HEADER(any_completion_handler.hpp)
+#endif
+
+namespace {
+
+/// A task type as other libraries have them: it starts when it is awaited, and owns its frame.
+class lazy {
+ public:
+  struct promise_type {
+    struct resume_caller : std::suspend_always {
+      static std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> ended) noexcept {
+        return ended.promise().caller;
+      }
+    };
+
+    // NOLINTBEGIN(readability-convert-member-functions-to-static): the compiler calls them on the promise.
+    lazy get_return_object() { return lazy{std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() noexcept { return {}; }
+    resume_caller final_suspend() noexcept { return {}; }
+    // NOLINTEND(readability-convert-member-functions-to-static)
+    void return_value(int returned) { value = returned; }
+    void unhandled_exception() { thrown = std::current_exception(); }
+
+    std::coroutine_handle<> caller = std::noop_coroutine();
+    std::exception_ptr thrown;
+    int value = 0;
+  };
+
+  lazy(lazy&& other) noexcept : frame_(std::exchange(other.frame_, nullptr)) {}
+  lazy& operator=(lazy&&) = delete;
+  ~lazy() {
+    if (frame_) frame_.destroy();
+  }
+
+  void start() const { frame_.resume(); }
+
+  [[nodiscard]] bool await_ready() const noexcept { return frame_.done(); }
+  std::coroutine_handle<> await_suspend(std::coroutine_handle<> caller) noexcept {
+    frame_.promise().caller = caller;
+    return frame_;
+  }
+  [[nodiscard]] int await_resume() const {
+    if (frame_.promise().thrown) std::rethrow_exception(frame_.promise().thrown);
+    return frame_.promise().value;
+  }
+
+ private:
+  explicit lazy(std::coroutine_handle<promise_type> frame) : frame_(frame) {}
+
+  std::coroutine_handle<promise_type> frame_;
+};
+
+class OtherCoroutines : public simulated {};
+
+TEST_F(OtherCoroutines, AwaitJobsStreamsAndIdleness) {
+  weir::task_queue queue{io};
+  const auto twice = [](int input) { return input * 2; };
+  const auto seven = [] { return 7; };
+  const auto body = [&]() -> lazy {
+    auto job = queue.add(seven);
+    int sum = *co_await job;
+    auto items = queue.stream(std::views::iota(1, 4), twice);
+    while (const auto next = co_await items.next(weir::use_awaiter)) sum += *next->result;
+    co_await queue.on_idle(weir::use_awaiter);
+    EXPECT_TRUE(io.get_executor().running_in_this_thread());
+    co_return sum;
+  };
+  const lazy summed = body();
+  summed.start();
+  time.run();
+  ASSERT_TRUE(summed.await_ready());
+  EXPECT_EQ(summed.await_resume(), 19);
+}
+
+TEST_F(OtherCoroutines, DestroyingOneCancelsWhatItWaitsFor) {
+  weir::task_queue queue{io};
+  const task slow = work("A", 100);
+  const auto body = [&]() -> lazy {
+    std::ignore = co_await queue.run(slow, weir::use_awaiter);
+    ADD_FAILURE() << "resumed";
+    co_return 0;
+  };
+  std::optional<lazy> waiting{body()};
+  waiting->start();
+  at(10, [&] { waiting.reset(); });
+  time.run();
+  EXPECT_EQ(queue.stats().cancelled, 1U);
+  EXPECT_EQ(now(), 10);
+}
+
+TEST_F(OtherCoroutines, AreTasksUnderTheLimitAndAreRetried) {
+  weir::task_queue other{io, 10};
+  weir::task_queue queue{io, {.limit = 2, .retry = {.retries = 1, .delay = 0ms}}};
+  const task pause = work("A", 10);
+  const auto fn = [&](int input, weir::attempt& now) -> lazy {
+    std::ignore = co_await other.run(pause, weir::use_awaiter);
+    if (input == 2 && now.number() == 1) throw std::runtime_error{"once"};
+    co_return input * 10;
+  };
+  std::vector<int> seen;
+  run([&]() -> asio::awaitable<void> {
+    for (const auto& each : co_await queue.map(std::views::iota(0, 4), fn)) seen.push_back(*each);
+  });
+  EXPECT_THAT(seen, ElementsAre(0, 10, 20, 30));
+  EXPECT_EQ(calls.size(), 5U);
+  EXPECT_EQ(peak, 2);
+}
+
+class Callbacks : public simulated {};
+
+TEST_F(Callbacks, HoldTheirSlotsUntilDoneAndAreRetried) {
+  weir::task_queue queue{io, {.limit = 1, .retry = {.retries = 1, .delay = 0ms}}};
+  const auto fails_once = weir::from_callback<int>([this](const weir::done<int>& done, weir::attempt& call) {
+    starts.push_back(now());
+    at(static_cast<int>(now()) + 10, [done, number = call.number()] {
+      done(number == 1 ? weir::result<int>{weir::fail("once")} : weir::result<int>{5});
+      done(6);
+    });
+  });
+  auto first = queue.add(fails_once);
+  auto second = queue.add(fails_once);
+  time.run();
+  EXPECT_THAT(starts, ElementsAre(0, 10, 20, 30));
+  EXPECT_EQ(first.get() + second.get(), 10);
+}
+
+TEST_F(Callbacks, ADoneThatIsDroppedFailsTheTask) {
+  weir::task_queue queue{io};
+  auto job = queue.add(weir::from_callback<void>([](const weir::done<void>& /*dropped*/) {}));
+  time.run();
+  EXPECT_THAT(job.wait(weir::blocking).error().message(), HasSubstr("without being called"));
+}
+
+TEST_F(Callbacks, HearOfATimeoutThroughTheToken) {
+  weir::task_queue queue{io, {.timeout = 20ms}};
+  std::optional<std::stop_callback<std::function<void()>>> on_stop;
+  auto job =
+      queue.add(weir::from_callback<void>([&](const weir::done<void>& done, const std::stop_token& stop) {
+        on_stop.emplace(stop, [done] { done(weir::fail("aborted")); });
+      }));
+  time.run();
+  EXPECT_EQ(outcome(job), "timed_out");
+  EXPECT_EQ(now(), 20);
+}
+
+TEST(CallbacksOnThreads, MayEndOnAnyThread) {
+  asio::thread_pool elsewhere{2};
+  const auto fn = weir::from_callback<int>([&](int input, const weir::done<int>& done) {
+    asio::post(elsewhere, [done, input] { done(input + 1); });
+  });
+  const auto results = weir::map_with_limit(std::views::iota(0, 300), fn, 8, weir::blocking);
+  ASSERT_EQ(results.size(), 300U);
+  for (std::size_t i = 0; i < results.size(); ++i) ASSERT_EQ(*results[i], static_cast<int>(i) + 1);
+}
+
+#if WEIR_ASIO_VERSION >= 102600
+TEST_F(Callbacks, AnErasedHandlerIsAToken) {
+  weir::task_queue queue{io};
+  std::string seen;
+  asio::any_completion_handler<void(weir::result<void>)> erased{
+      [&](const weir::result<void>& ended) { seen = outcome(ended); }};
+  queue.run(work("A", 1), std::move(erased));
+  time.run();
+  EXPECT_EQ(seen, "ok");
+}
+#endif
+
+}  // namespace

@@ -1,0 +1,140 @@
+// Inputs with options of their own, streams as ranges, and pipelines.
+
+#include <numeric>
+#include <ranges>
+#include <stdexcept>
+
+#include "support/simulated.hpp"
+
+namespace {
+
+class ItemOptions : public simulated {
+ protected:
+  /// Maps names such as "a1", whose first letter is the key.
+  std::vector<std::string> map_by_key(weir::task_queue& queue, const std::vector<std::string>& names) {
+    const auto fn = weir::with_options([this](const std::string& name) { return work(name, 10)(); },
+                                       [](const std::string& name) {
+                                         if (name == "bad") throw std::runtime_error{"no key"};
+                                         return weir::item_options{.key = name.substr(0, 1)};
+                                       });
+    std::vector<std::string> seen;
+    run([&]() -> asio::awaitable<void> {
+      auto results = co_await queue.map(names, fn);
+      seen = outcomes(results);
+    });
+    return seen;
+  }
+};
+
+TEST_F(ItemOptions, AKeyThatIsHeldDoesNotHoldUpTheRange) {
+  weir::task_queue queue{io, {.limit = 4, .per_key_limit = 1}};
+  map_by_key(queue, {"a1", "a2", "a3", "b1", "b2"});
+  EXPECT_THAT(calls, ElementsAre("a1@0", "b1@0", "a2@10", "b2@10", "a3@20"));
+}
+
+TEST_F(ItemOptions, AFreeKeyIsFoundBehindThousandsOfAnother) {
+  weir::task_queue queue{io, {.limit = 4, .per_key_limit = 1}};
+  std::vector<std::string> names(3000, "a");
+  names.emplace_back("b");
+  map_by_key(queue, names);
+  EXPECT_EQ(calls.at(1), "b@0");
+}
+
+TEST_F(ItemOptions, AnInputThatCannotBeDescribedFailsAlone) {
+  weir::task_queue queue{io};
+  EXPECT_THAT(map_by_key(queue, {"a1", "bad", "b1"}), ElementsAre("ok", "task_failed", "ok"));
+}
+
+TEST_F(ItemOptions, PrioritiesAndTimeoutsHoldInAStream) {
+  weir::task_queue queue{io, {.limit = 1, .paused = true}};
+  const std::vector<int> inputs{1, 3, 2};
+  const auto fn = weir::with_options(
+      [this](int input) { return work(std::to_string(input), 10)(); },
+      [](int input) { return weir::item_options{.priority = input, .timeout = input * 6ms}; });
+  auto items = queue.stream(inputs, fn, {.window = 3});
+  at(1, [&] { queue.resume(); });
+  std::vector<std::string> seen;
+  run([&]() -> asio::awaitable<void> {
+    while (const auto next = co_await items.next()) seen.push_back(outcome(next->result));
+  });
+  EXPECT_THAT(calls, ElementsAre("3@1", "2@11", "1@21"));
+  EXPECT_THAT(seen, ElementsAre("ok", "ok", "timed_out"));
+}
+
+TEST(StreamAsRange, IsReadByARangeFor) {
+  static_assert(std::ranges::input_range<weir::stream<int>>);
+  weir::task_queue queue{3};
+  auto items = queue.stream(std::views::iota(1), [](int input) { return input * input; }, {.ordered = true});
+  std::vector<int> seen;
+  for (const auto& each : items) {
+    seen.push_back(*each.result);
+    if (seen.size() == 4) break;
+  }
+  EXPECT_THAT(seen, ElementsAre(1, 4, 9, 16));
+  EXPECT_EQ(*items.begin()->result, 25);
+}
+
+class Pipelines : public simulated {};
+
+TEST_F(Pipelines, PassValuesOnAndFailuresThrough) {
+  weir::task_queue first{io, 3};
+  weir::task_queue second{io, 1};
+  const auto parse = [](int input) -> asio::awaitable<weir::result<int>> {
+    co_await weir::sleep(std::chrono::milliseconds{40 - 10 * input});
+    if (input == 1) co_return weir::fail("unreadable");
+    co_return input;
+  };
+  auto stored = second.stream(first.stream(std::views::iota(0, 3), parse),
+                              [](int parsed) { return "row " + std::to_string(parsed); });
+  std::vector<std::string> seen;
+  run([&]() -> asio::awaitable<void> {
+    while (const auto next = co_await stored.next()) {
+      seen.push_back(std::to_string(next->index) + ": " +
+                     (next->result ? *next->result : next->result.error().message()));
+    }
+  });
+  EXPECT_THAT(seen, ElementsAre("2: row 2", "1: unreadable", "0: row 0"));
+}
+
+TEST_F(Pipelines, ASlowStageHoldsBackAnEndlessOne) {
+  weir::task_queue first{io, 2};
+  weir::task_queue second{io, 1};
+  int made = 0;
+  auto ends = second.stream(first.stream(std::views::iota(0), [&](int /*input*/) { return ++made; }),
+                            [this](int /*made*/) { return work("slow", 10)(); });
+  run([&]() -> asio::awaitable<void> {
+    for (int i = 0; i < 10; ++i) EXPECT_TRUE((co_await ends.next()).has_value());
+    co_await ends.stop();
+  });
+  EXPECT_THAT(made, testing::AllOf(testing::Ge(10), testing::Le(10 + 2 + 4)));  // The two windows.
+  EXPECT_EQ(peak, 1);
+}
+
+TEST_F(Pipelines, AMapThatIsCutShortKeepsEachResultAtItsIndex) {
+  weir::task_queue first{io, 3};
+  weir::task_queue second{io, 1};
+  const std::vector<int> lengths{50, 10, 20};
+  const auto wait = [](int length) -> asio::awaitable<int> {
+    co_await weir::sleep(std::chrono::milliseconds{length});
+    co_return length;
+  };
+  const auto check = [](int length) { return length == 20 ? weir::fail("bad") : weir::result<void>{}; };
+  auto lengths_waited = first.stream(lengths, wait);
+  run([&]() -> asio::awaitable<void> {
+    auto results = co_await second.map(lengths_waited, check, {.fail_fast = true});
+    results.resize(3);
+    EXPECT_THAT(outcomes(results), ElementsAre("cancelled", "ok", "task_failed"));
+  });
+}
+
+TEST(PipelineOnThreads, EndsInAMap) {
+  weir::task_queue first{4};
+  weir::task_queue second{2};
+  const auto results = second.map(
+      first.stream(std::views::iota(0, 500), [](int input) { return input + 1; }),
+      [](int input) { return input * 2; }, weir::blocking);
+  ASSERT_EQ(results.size(), 500U);
+  for (std::size_t i = 0; i < results.size(); ++i) ASSERT_EQ(*results[i], static_cast<int>(i + 1) * 2);
+}
+
+}  // namespace
