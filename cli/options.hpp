@@ -49,9 +49,12 @@ struct output_options {
   std::optional<std::string> trace;
 };
 
-struct redis_timing {
+struct redis_flags {
   std::optional<seconds> lease;
   std::optional<seconds> give_up_after;
+  std::string cacert;
+  std::string cert;
+  std::string key;
 };
 
 struct run_options {
@@ -74,12 +77,13 @@ struct batch_options {
   output_options output;
   std::optional<std::string> state;
   bool command_changed = false;
-  redis_timing redis;
+  redis_flags redis;
   bool is_dry_run = false;
 };
 
 struct status_options {
   std::string state;
+  redis_flags redis;
   bool only_failed = false;
   bool is_summary = false;
   bool is_json = false;

@@ -32,7 +32,7 @@ if(TARGET weir_sqlite)
   list(APPEND optional libsqlite3-dev)
 endif()
 if(TARGET weir_redis)
-  list(APPEND optional libhiredis-dev)
+  list(APPEND optional libhiredis-dev libssl-dev)
 endif()
 list(JOIN optional ", " CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS)
 

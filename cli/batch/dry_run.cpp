@@ -30,7 +30,7 @@ std::optional<earlier_runs> read_earlier_runs(const batch_options& options, cons
   if (!options.state || (!is_url(*options.state) && !std::filesystem::exists(*options.state))) {
     return std::nullopt;
   }
-  const weir::store items = open_store(*options.state, {.read_only = true});
+  const weir::store items = read_store(*options.state, options.redis);
   if (check_label(items, options) == label_match::unused) return std::nullopt;
   return earlier_runs{items, read_layout(items).first_header, checkpoint_before_reboot(items)};
 } catch (const weir::error& unusable) {

@@ -63,6 +63,15 @@ void add_output(CLI::App& command, batch_options& chosen) {
   output.flag("-q,--quiet", chosen.output.is_quiet, "Say nothing but failures");
 }
 
+void add_redis(heading& state, redis_flags& chosen) {
+  state.value("--redis-wait", "D", "Give up when Redis is away for D (default 1m)",
+              [&](word length) { chosen.give_up_after = parse_positive_duration(length); });
+  state.value("--redis-cacert", "FILE", "For rediss://, trust this authority",
+              [&](word path) { chosen.cacert = path; });
+  state.value("--redis-cert", "FILE", "  and show this client certificate", [&](word path) { chosen.cert = path; });
+  state.value("--redis-key", "FILE", "  with this key", [&](word path) { chosen.key = path; });
+}
+
 void add_state(CLI::App& command, batch_options& chosen) {
   heading state{command, "Resuming and sharing"};
   const declared_flag place =
@@ -72,8 +81,7 @@ void add_state(CLI::App& command, batch_options& chosen) {
   state.value("--share", "URL", "Share the limits: redis://host:port/0?name=NAME", chosen.limits.share);
   state.value("--lease", "D", "How long a dead worker keeps its place (default 15s)",
               [&](word length) { chosen.redis.lease = parse_positive_duration(length); });
-  state.value("--redis-wait", "D", "Give up when Redis is away for D (default 1m)",
-              [&](word length) { chosen.redis.give_up_after = parse_positive_duration(length); });
+  add_redis(state, chosen.redis);
 }
 
 }  // namespace
@@ -98,6 +106,7 @@ void add_status_flags(CLI::App& command, status_options& chosen) {
   heading output{command, "Options"};
   output.flag("--failed", chosen.only_failed, "Print the failed items, as the input had them");
   add_format(output, "json prints each item's record", chosen.is_json);
+  add_redis(output, chosen.redis);
 }
 
 void check_batch_flags(const batch_options& chosen) {

@@ -83,7 +83,8 @@ launcher::launcher(int most_at_once, bool name_varies)
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
     const std::string_view name = text.substr(0, text.find('='));
-    if (name != "WEIR_ITEM" && name != "WEIR_ATTEMPT" && name != "WEIR_REDIS_PASSWORD") {
+    if (name != "WEIR_ITEM" && name != "WEIR_ATTEMPT" && name != "WEIR_REDIS_PASSWORD" &&
+        name != "WEIR_REDIS_SENTINEL_PASSWORD") {
       environment_.push_back(*variable);
     }
   }

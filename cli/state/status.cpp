@@ -57,7 +57,7 @@ void print_status(const status_options& options) {
     throw fatal_error(exit_code::bad_usage,
                       fmt::format("cannot read {}: No such file or directory", options.state));
   }
-  const weir::store items = open_store(options.state, {.read_only = true});
+  const weir::store items = read_store(options.state, options.redis);
   const std::optional<batch_label> label = read_label(items);
   console to;
   if (options.is_json) {

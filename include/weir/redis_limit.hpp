@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include <weir/detail/units.hpp>
@@ -11,6 +12,16 @@
 // The part of <weir/redis.hpp> that needs no Asio.
 
 namespace weir {
+
+/// Paths of PEM files, for a `rediss://` URL.
+struct redis_tls {
+  /// The authorities to trust, in place of the system's.
+  std::string cacert{};
+  /// A client certificate, with its chain.
+  std::string cert{};
+  /// Its private key, unless `cert` holds that too.
+  std::string key{};
+};
 
 struct redis_options {
   /// What a dead process held comes back within this time. From 100 ms to 24 h.
@@ -22,6 +33,7 @@ struct redis_options {
   std::function<void(std::string_view)> on_notice{};
   /// For stores only: look, and change nothing.
   bool read_only = false;
+  redis_tls tls{};
 };
 
 /// Limits that hold across every queue that names the same server, database and NAME. Connects at once.

@@ -5,11 +5,14 @@
 #include <cstdlib>
 #include <optional>
 #include <stdexcept>
+#include <utility>
 
 namespace weir::detail::redis {
 namespace {
 
 constexpr std::size_t longest_url = 8192;
+constexpr std::uint16_t redis_port = 6379;
+constexpr std::uint16_t sentinel_port = 26379;
 
 void expect(bool holds, std::string_view fault) {
   if (holds) return;
@@ -73,15 +76,18 @@ std::string from_environment(const char* variable) {
 void read_credentials(std::string_view text, address& into) {
   expect(text.find_first_of("/?#") == std::string_view::npos,
          "is ambiguous: in a password or a name, / is %2F, ? is %3F, # is %23 and @ is %40");
-  into.password = percent_decoded(cut_at(text, ':').value_or(""));
+  const std::optional<std::string_view> password = cut_at(text, ':');
+  into.password = percent_decoded(password.value_or(""));
   into.user = percent_decoded(text);
   if (into.password.empty()) into.password = from_environment("WEIR_REDIS_PASSWORD");
+  // A lone word is the password, as in redis-cli, unless the environment has one.
+  if (!password && into.password.empty()) std::swap(into.user, into.password);
   expect(into.user.empty() || !into.password.empty(),
          "has a user but no password, and WEIR_REDIS_PASSWORD is not set");
   if (into.user.empty()) into.user = from_environment("WEIR_REDIS_USER");
 }
 
-void read_host_and_port(std::string_view text, address& into) {
+host_port read_host_and_port(std::string_view text, std::uint16_t default_port) {
   std::optional<std::string_view> port;
   const bool bracketed = text.starts_with('[');
   if (bracketed) {
@@ -92,11 +98,26 @@ void read_host_and_port(std::string_view text, address& into) {
   } else {
     port = cut_at(text, ':');
   }
-  into.host = percent_decoded(text);
+  host_port into{percent_decoded(text), default_port};
   const auto fits = [&](char c) { return is_plain(c) || (bracketed && (c == ':' || c == '%')); };
   expect(!text.empty() && std::ranges::all_of(into.host, fits), "has no valid host");
   if (port) into.port = whole_number<std::uint16_t>(*port).value_or(0);
   expect(into.port != 0, "has a port that is not a number from 1 to 65535");
+  return into;
+}
+
+// "HOST[:PORT],..." and "SERVICE[/DB]". Returns the DB.
+std::string_view read_sentinels(std::string_view hosts, std::string_view path, address& into) {
+  for (std::optional<std::string_view> rest = hosts; rest;) {
+    std::string_view first = *rest;
+    rest = cut_at(first, ',');
+    into.sentinels.push_back(read_host_and_port(first, sentinel_port));
+  }
+  const std::string_view database = cut_at(path, '/').value_or("");
+  into.service = percent_decoded(path);
+  expect(!into.service.empty(), "lacks the primary's name after its Sentinels, as in HOST,HOST/mymaster");
+  into.sentinel_password = from_environment("WEIR_REDIS_SENTINEL_PASSWORD");
+  return database;
 }
 
 std::string name_in(std::string_view query) {
@@ -109,10 +130,22 @@ std::string name_in(std::string_view query) {
 
 }  // namespace
 
-std::string address::printable() const {
+std::string host_port::printable() const {
   const bool ipv6 = host.find(':') != std::string::npos;
-  return (tls ? "rediss://" : "redis://") + (ipv6 ? '[' + host + ']' : host) + ':' + std::to_string(port) +
-         '/' + std::to_string(database) + "?name=" + percent_encoded(name);
+  return (ipv6 ? '[' + host + ']' : host) + ':' + std::to_string(port);
+}
+
+std::string address::printable() const {
+  std::string url = tls ? "rediss" : "redis";
+  if (sentinels.empty()) {
+    url += "://" + host_port{host, port}.printable();
+  } else {
+    url += "+sentinel://";
+    for (const host_port& each : sentinels) url += each.printable() + ',';
+    url.back() = '/';
+    url += percent_encoded(service);
+  }
+  return url + '/' + std::to_string(database) + "?name=" + percent_encoded(name);
 }
 
 std::string address::key(std::string_view part) const {
@@ -124,17 +157,27 @@ address parse_url(std::string_view url) {
   expect(std::ranges::none_of(url, [](unsigned char c) { return c < ' '; }),
          "has a line break or another control character");
   address parsed;
-  parsed.tls = url.starts_with("rediss://");
-  expect(parsed.tls || url.starts_with("redis://"), "must begin with redis:// or rediss://");
-  url.remove_prefix(url.find("//") + 2);
+  std::string_view scheme = url.substr(0, url.find("://"));
+  url.remove_prefix(std::min(scheme.size() + 3, url.size()));
+  const std::optional<std::string_view> suffix = cut_at(scheme, '+');
+  parsed.tls = scheme == "rediss" || scheme == "valkeys";
+  expect((parsed.tls || scheme == "redis" || scheme == "valkey") && (!suffix || suffix == "sentinel"),
+         "must begin with redis://, rediss://, valkey:// or valkeys://, or such as redis+sentinel://");
 
   const std::size_t at = url.rfind('@');
   read_credentials(at == std::string_view::npos ? "" : url.substr(0, at), parsed);
   if (at != std::string_view::npos) url.remove_prefix(at + 1);
 
   const std::string_view query = cut_at(url, '?').value_or("");
-  const std::string_view database = cut_at(url, '/').value_or("");
-  read_host_and_port(url, parsed);
+  std::string_view database = cut_at(url, '/').value_or("");
+  if (suffix) {
+    database = read_sentinels(url, database, parsed);
+  } else {
+    expect(url.find(',') == std::string_view::npos, "has several hosts, which only redis+sentinel:// takes");
+    host_port server = read_host_and_port(url, redis_port);
+    parsed.host = std::move(server.host);
+    parsed.port = server.port;
+  }
   if (!database.empty()) parsed.database = whole_number<int>(database).value_or(-1);
   expect(parsed.database >= 0, "has a database that is not a number");
   parsed.name = name_in(query);

@@ -47,6 +47,7 @@ class envoy {
   const std::weak_ptr<limit_client> client_;
   link link_;
   std::optional<connection> subscriber_;
+  std::uint64_t subscribed_with_ = 0;  // The link's connection at the time.
   limit_protocol protocol_;
   std::optional<limit_protocol::request> request_;  // Sent until it is answered.
   lease::moment sent_;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <thread>
 #include <utility>
 
@@ -88,7 +89,11 @@ void redis_server::restart_without_data() {
 
 bool redis_server::try_start() {
   const char* const program = std::getenv("WEIR_TEST_REDIS_SERVER");  // NOLINT(concurrency-mt-unsafe)
-  std::vector<std::string> words{program ? program : "redis-server", "--port", std::to_string(port_)};
+  std::vector<std::string> words{program ? program : "redis-server"};
+  if (std::ranges::find(arguments_, "--sentinel") != arguments_.end()) {
+    const std::ofstream keeps_its_state{words.emplace_back(folder_ / "sentinel.conf"), std::ios::app};
+  }
+  words.insert(words.end(), {"--port", std::to_string(port_)});
   words.insert(words.end(), {"--bind", "127.0.0.1", "--dir", folder_, "--logfile", "log", "--save", ""});
   words.insert(words.end(), arguments_.begin(), arguments_.end());
   std::vector<char*> argv(words.size() + 1);
@@ -107,7 +112,7 @@ bool redis_server::try_start() {
     try {
       const std::string info = call({"INFO"}).text;
       const bool is_ours = info.find("process_id:" + std::to_string(pid_) + '\r') != std::string::npos;
-      if (is_ours && info.find("\nloading:0") != std::string::npos) return true;
+      if (is_ours && info.find("\nloading:1") == std::string::npos) return true;
     } catch (const detail::redis::fault&) {  // NOLINT(bugprone-empty-catch): not up yet.
     }
     std::this_thread::sleep_for(5ms);
