@@ -97,6 +97,18 @@ TEST_F(hosted, a_server_that_is_loading_is_waited_for_at_the_start) {
   EXPECT_THAT(notices(), HasSubstr("is back"));
 }
 
+TEST_F(hosted, a_policy_that_can_evict_our_keys_is_refused) {
+  server.call({"CONFIG", "SET", "maxmemory-policy", "allkeys-lru"});
+  EXPECT_NO_THROW(sharing({}));  // With no bound on memory, nothing is evicted.
+  server.call({"CONFIG", "SET", "maxmemory", "1gb"});
+  EXPECT_THAT(what_linking_says(server.url()), HasSubstr("allkeys-lru, may evict"));
+  EXPECT_EQ(what_linking_says(server.url(), {.read_only = true}), "linked");
+
+  server.call({"CONFIG", "SET", "maxmemory-policy", "volatile-lru"});
+  EXPECT_EQ(what_linking_says(server.url()), "linked");  // A store's keys never expire.
+  EXPECT_THAT([&] { sharing({}); }, testing::ThrowsMessage<weir::error>(HasSubstr("set that to noeviction")));
+}
+
 TEST_F(hosted, sentinels_are_asked_in_turn_and_what_is_wrong_is_named) {
   server.call({"CONFIG", "SET", "requirepass", "secret"});
   const weir::test::redis_server replica{{"--replicaof", "127.0.0.1", std::to_string(server.port())}};
