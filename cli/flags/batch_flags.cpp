@@ -68,7 +68,8 @@ void add_redis(heading& state, redis_flags& chosen) {
               [&](word length) { chosen.give_up_after = parse_positive_duration(length); });
   state.value("--redis-cacert", "FILE", "For rediss://, trust this authority",
               [&](word path) { chosen.cacert = path; });
-  state.value("--redis-cert", "FILE", "  and show this client certificate", [&](word path) { chosen.cert = path; });
+  state.value("--redis-cert", "FILE", "  and show this client certificate",
+              [&](word path) { chosen.cert = path; });
   state.value("--redis-key", "FILE", "  with this key", [&](word path) { chosen.key = path; });
 }
 

@@ -9,7 +9,8 @@ namespace cli {
 
 bool is_url(std::string_view state) {
   const auto begins_with = [&](std::string_view scheme) { return state.starts_with(scheme); };
-  constexpr std::array schemes{"redis:", "rediss:", "valkey:", "valkeys:", "redis+sentinel:", "rediss+sentinel:"};
+  constexpr std::array schemes{
+      "redis:", "rediss:", "valkey:", "valkeys:", "redis+sentinel:", "rediss+sentinel:"};
   return state.find("://") != std::string_view::npos || std::ranges::any_of(schemes, begins_with);
 }
 

@@ -58,8 +58,10 @@ TEST(redis_tls, needs_a_trusted_certificate_for_that_host_and_names_what_is_wron
 }
 
 TEST(redis_cluster, a_redirection_is_explained) {
-  const weir::test::redis_server node{{"--cluster-enabled", "yes", "--cluster-port", std::to_string(weir::test::free_port())}};
-  const weir::test::redis_server owner{{"--cluster-enabled", "yes", "--cluster-port", std::to_string(weir::test::free_port())}};
+  const weir::test::redis_server node{
+      {"--cluster-enabled", "yes", "--cluster-port", std::to_string(weir::test::free_port())}};
+  const weir::test::redis_server owner{
+      {"--cluster-enabled", "yes", "--cluster-port", std::to_string(weir::test::free_port())}};
   owner.call({"CLUSTER", "ADDSLOTSRANGE", "0", "16383"});
   node.call({"CLUSTER", "MEET", "127.0.0.1", std::to_string(owner.port()),
              owner.call({"CONFIG", "GET", "cluster-port"}).elements.at(1).text});
@@ -70,8 +72,8 @@ TEST(redis_cluster, a_redirection_is_explained) {
     return weir::task_queue{{.shared = weir::redis_limit(url)}}.add([] { return 1; }).get();
   };
   EXPECT_THAT([&] { return join_at(node.url()); },
-              testing::ThrowsMessage<weir::error>(
-                  HasSubstr("Redis Cluster, which keeps this name at 127.0.0.1:" + std::to_string(owner.port()))));
+              testing::ThrowsMessage<weir::error>(HasSubstr(
+                  "Redis Cluster, which keeps this name at 127.0.0.1:" + std::to_string(owner.port()))));
   EXPECT_EQ(join_at(owner.url()), 1);
 }
 
@@ -81,9 +83,9 @@ TEST_F(hosted, a_server_that_is_loading_is_waited_for_at_the_start) {
   const std::string folder = server.call({"CONFIG", "GET", "dir"}).elements.at(1).text;
   server.kill();
   const process slow{[&] {
-    execlp("redis-server", "redis-server", "--bind", "127.0.0.1", "--port", std::to_string(server.port()).c_str(),
-           "--dir", folder.c_str(), "--logfile", "log", "--key-load-delay", "5000",
-           "--loading-process-events-interval-bytes", "1024", nullptr);
+    execlp("redis-server", "redis-server", "--bind", "127.0.0.1", "--port",
+           std::to_string(server.port()).c_str(), "--dir", folder.c_str(), "--logfile", "log",
+           "--key-load-delay", "5000", "--loading-process-events-interval-bytes", "1024", nullptr);
   }};
   eventually([&] {
     const weir::redis_options hasty{.give_up_after = 0s};
@@ -118,7 +120,9 @@ TEST_F(hosted, sentinels_are_asked_in_turn_and_what_is_wrong_is_named) {
     each->call({"SENTINEL", "MONITOR", "main", "127.0.0.1", std::to_string(server.port()), "2"});
   }
   open.call({"SENTINEL", "MONITOR", "stale", "127.0.0.1", std::to_string(replica.port()), "2"});
-  const auto at = [](const weir::test::redis_server& each) { return "127.0.0.1:" + std::to_string(each.port()); };
+  const auto at = [](const weir::test::redis_server& each) {
+    return "127.0.0.1:" + std::to_string(each.port());
+  };
   weir::test::redis_server gone;
   gone.kill();
 

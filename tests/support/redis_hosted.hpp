@@ -47,7 +47,8 @@ class hosted_redis {
 
  private:
   struct node {
-    node(const certificates& trusted, std::chrono::milliseconds round_trip, std::vector<std::string> arguments);
+    node(const certificates& trusted, std::chrono::milliseconds round_trip,
+         std::vector<std::string> arguments);
 
     int tls_port = free_port();
     delay_proxy proxy;

@@ -62,7 +62,8 @@ class relayed_sockets {
     const int to = found->second;
     std::array<char, 65536> buffer;
     const ssize_t size = recv(from, buffer.data(), buffer.size(), 0);
-    if (size > 0) return on_the_way_.push_back({due, from, to, {buffer.data(), static_cast<std::size_t>(size)}});
+    if (size > 0)
+      return on_the_way_.push_back({due, from, to, {buffer.data(), static_cast<std::size_t>(size)}});
     for (const int each : {from, to}) {
       readable_.erase(each);
       on_the_way_.push_back({due, each, -1, ""});
@@ -72,7 +73,8 @@ class relayed_sockets {
   void deliver(relay_clock::time_point now) {
     for (; next_due() <= now; on_the_way_.pop_front()) {
       const chunk& next = on_the_way_.front();
-      next.bytes.empty() ? close(next.from) : send(next.to, next.bytes.data(), next.bytes.size(), MSG_NOSIGNAL);
+      next.bytes.empty() ? close(next.from)
+                         : send(next.to, next.bytes.data(), next.bytes.size(), MSG_NOSIGNAL);
     }
   }
 

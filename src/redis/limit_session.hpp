@@ -5,30 +5,30 @@
 #include <optional>
 
 #include "core/limit_service.hpp"
-#include "redis/agenda.hpp"
-#include "redis/doorbell.hpp"
 #include "redis/lease.hpp"
 #include "redis/limit_protocol.hpp"
 #include "redis/link.hpp"
+#include "redis/timer_queue.hpp"
+#include "redis/wake_event.hpp"
 
 namespace weir::detail::redis {
 
-/// Speaks for one queue: carries its statements to the server, keeps its lease, and listens for its turn.
+/// Acts for one queue: sends its requests to the server, keeps its lease, and listens for its turn.
 /// One request is under way at a time, so all that happens meanwhile goes into the next.
-class envoy {
+class limit_session {
  public:
   /// Joins, and throws as `limit_service::join` does.
-  envoy(const endpoint& where, const queue_options& limits, std::weak_ptr<limit_client> client);
+  limit_session(const endpoint& where, const queue_options& limits, std::weak_ptr<limit_client> client);
 
-  /// Serves until dismissed, and then leaves.
+  /// Serves until `close`, and then leaves.
   void run() noexcept;
 
-  // For any thread. After `dismiss`, the envoy may be gone.
-  void nudge() noexcept { doorbell_.ring(); }
+  // For any thread. After `close`, the session may be gone.
+  void nudge() noexcept { wake_.notify(); }
   [[nodiscard]] bool holds_lease() const { return lease_.is_held(); }
-  void dismiss() noexcept;
+  void close() noexcept;
 
-  /// Whether the calling thread is one of this envoy's own.
+  /// Whether the calling thread is one of this session's own.
   [[nodiscard]] bool is_calling() const noexcept;
 
  private:
@@ -41,8 +41,8 @@ class envoy {
   answer send_to(connection& server);
   void accept(const answer& given, limit_client& client);
   void listen();
-  void say_goodbye();
-  [[nodiscard]] bool is_dismissed();
+  void leave();
+  [[nodiscard]] bool is_closing();
 
   const std::weak_ptr<limit_client> client_;
   link link_;
@@ -52,12 +52,12 @@ class envoy {
   std::optional<limit_protocol::request> request_;  // Sent until it is answered.
   lease::moment sent_;
   bool is_joined_ = false;
-  agenda agenda_;
-  doorbell doorbell_;
+  timer_queue timers_;
+  wake_event wake_;
 
   std::mutex mutex_;  // Guards the next two.
-  bool is_dismissed_ = false;
-  std::shared_ptr<limit_client> kept_for_goodbye_;
+  bool is_closing_ = false;
+  std::shared_ptr<limit_client> kept_for_leaving_;
 
   lease lease_;  // Last, since its thread uses the rest.
 };

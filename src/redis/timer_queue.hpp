@@ -10,7 +10,7 @@
 namespace weir::detail::redis {
 
 /// When each key is to be asked for again.
-class agenda {
+class timer_queue {
  public:
   using time_point = std::chrono::steady_clock::time_point;
 
@@ -40,10 +40,10 @@ class agenda {
   }
 
  private:
-  using timetable = std::multimap<time_point, std::string>;
+  using by_time = std::multimap<time_point, std::string>;
 
-  timetable by_time_;
-  std::unordered_map<std::string, timetable::iterator> by_key_;
+  by_time by_time_;
+  std::unordered_map<std::string, by_time::iterator> by_key_;
 };
 
 }  // namespace weir::detail::redis

@@ -13,19 +13,19 @@
 
 namespace weir::detail::redis {
 
-/// Lets one thread sleep until a socket is readable, a time has come, or another thread rings.
-class doorbell {
+/// Lets one thread sleep until a socket is readable, a time has come, or another thread notifies it.
+class wake_event {
  public:
-  doorbell() {
+  wake_event() {
     if (pipe2(pipe_.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
   }
-  doorbell(const doorbell&) = delete;
-  doorbell& operator=(const doorbell&) = delete;
-  ~doorbell() { std::ranges::for_each(pipe_, close); }
+  wake_event(const wake_event&) = delete;
+  wake_event& operator=(const wake_event&) = delete;
+  ~wake_event() { std::ranges::for_each(pipe_, close); }
 
   /// The pipe never holds more than one byte, so this never blocks.
-  void ring() noexcept {
-    if (!is_rung_.exchange(true) && write(pipe_[1], "", 1) != 1) is_rung_ = false;
+  void notify() noexcept {
+    if (!is_set_.exchange(true) && write(pipe_[1], "", 1) != 1) is_set_ = false;
   }
 
   /// May return early. A negative `socket` is ignored.
@@ -35,12 +35,12 @@ class doorbell {
     std::array<pollfd, 2> watched{{{pipe_[0], POLLIN, 0}, {socket, POLLIN, 0}}};
     ppoll(watched.data(), watched.size(), &timeout, nullptr);
     char byte = 0;
-    if (watched[0].revents != 0 && read(pipe_[0], &byte, 1) == 1) is_rung_ = false;
+    if (watched[0].revents != 0 && read(pipe_[0], &byte, 1) == 1) is_set_ = false;
   }
 
  private:
   std::array<int, 2> pipe_{};
-  std::atomic<bool> is_rung_{false};
+  std::atomic<bool> is_set_{false};
 };
 
 }  // namespace weir::detail::redis

@@ -1,4 +1,4 @@
-#include "redis/envoy.hpp"
+#include "redis/limit_session.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -9,16 +9,17 @@ namespace {
 constexpr std::size_t most_due_keys = 64;
 constexpr std::size_t most_places_to_give_up = 4096;  // The rest expire.
 
-thread_local const envoy* working_for = nullptr;
+thread_local const limit_session* current_session = nullptr;
 
 }  // namespace
 
-envoy::envoy(const endpoint& where, const queue_options& limits, std::weak_ptr<limit_client> client)
+limit_session::limit_session(const endpoint& where, const queue_options& limits,
+                             std::weak_ptr<limit_client> client)
     : client_(std::move(client)),
       link_(where),
       protocol_(where, limits),
       lease_(to_ticks(where.options.lease), [this] {
-        working_for = this;
+        current_session = this;
         if (const auto alive = client_.lock()) alive->notice_lapse();
       }) {
   request_ = protocol_.make_request(action::join, {.holdings = {limit_request::holding{}}, .wants = {}});
@@ -32,59 +33,59 @@ envoy::envoy(const endpoint& where, const queue_options& limits, std::weak_ptr<l
   is_joined_ = true;
 }
 
-void envoy::run() noexcept {
-  working_for = this;
+void limit_session::run() noexcept {
+  current_session = this;
   try {
     serve();
-    say_goodbye();
+    leave();
   } catch (const std::exception& failed) {
     if (const auto client = client_.lock()) client->give_up(failed.what());
   }
   subscriber_.reset();
   // The lease has yet to stop the running tasks, when it runs out.
-  while (!is_dismissed()) doorbell_.wait(-1, std::chrono::hours{1});
+  while (!is_closing()) wake_.wait(-1, std::chrono::hours{1});
 }
 
-void envoy::dismiss() noexcept {
+void limit_session::close() noexcept {
   const std::scoped_lock lock{mutex_};
-  is_dismissed_ = true;
-  kept_for_goodbye_ = client_.lock();
-  doorbell_.ring();
+  is_closing_ = true;
+  kept_for_leaving_ = client_.lock();
+  wake_.notify();
 }
 
-bool envoy::is_dismissed() {
+bool limit_session::is_closing() {
   const std::scoped_lock lock{mutex_};
-  return is_dismissed_;
+  return is_closing_;
 }
 
-bool envoy::is_calling() const noexcept { return working_for == this; }
+bool limit_session::is_calling() const noexcept { return current_session == this; }
 
-void envoy::serve() {
-  for (listen(); !is_dismissed(); listen()) {
+void limit_session::serve() {
+  for (listen(); !is_closing(); listen()) {
     if (!link_.is_away() || link::clock::now() >= link_.retry_at()) exchange();
   }
 }
 
 // Sleeps until there may be something to do.
-void envoy::listen() {
+void limit_session::listen() {
   const link::clock::time_point now = link::clock::now();
-  link::clock::time_point until = is_joined_ ? std::min(lease_.renewal_due(), agenda_.next()) : now;
+  link::clock::time_point until = is_joined_ ? std::min(lease_.renewal_due(), timers_.next()) : now;
   if (link_.is_away()) until = link_.retry_at();
-  doorbell_.wait(subscriber_ ? subscriber_->descriptor() : -1, until - now);
+  wake_.wait(subscriber_ ? subscriber_->descriptor() : -1, until - now);
   if (!subscriber_) return;
   try {
     for (const reply& message : subscriber_->take_messages()) {
       if (const auto turn = protocol_.read_message(message)) {
-        agenda_.add(turn->key, link::clock::now() + turn->after);
+        timers_.add(turn->key, link::clock::now() + turn->after);
       }
     }
   } catch (const fault&) {
     subscriber_.reset();
-    agenda_.add("", now);  // Which subscribes again, or finds the server away.
+    timers_.add("", now);  // Which subscribes again, or finds the server away.
   }
 }
 
-void envoy::exchange() {
+void limit_session::exchange() {
   const std::shared_ptr<limit_client> client = client_.lock();
   if (!client) return;
   if (is_joined_ && !lease_.is_held()) {
@@ -102,7 +103,7 @@ void envoy::exchange() {
     case answer::kind::accepted: accept(*given, *client); break;
     case answer::kind::lease_expired:
       lease_.end();
-      doorbell_.ring();
+      wake_.notify();
       break;
     case answer::kind::data_lost:
       lease_.end();
@@ -115,17 +116,18 @@ void envoy::exchange() {
   request_.reset();
 }
 
-void envoy::prepare_request(limit_client& client) {
+void limit_session::prepare_request(limit_client& client) {
   const link::clock::time_point now = link::clock::now();
   action kind = now >= lease_.renewal_due() ? action::renew : action::update;
   if (!is_joined_) kind = action::join;
-  auto stated = client.make_request(agenda_.take_due(now, most_due_keys), kind != action::update);
+  auto stated = client.make_request(timers_.take_due(now, most_due_keys), kind != action::update);
   if (stated) request_ = protocol_.make_request(kind, *std::move(stated));
 }
 
-envoy::answer envoy::send_to(connection& server) {
+limit_session::answer limit_session::send_to(connection& server) {
   // After a failover, the old subscriber may still be connected to the old primary.
-  if (std::exchange(subscribed_with_, link_.connections_made()) != link_.connections_made()) subscriber_.reset();
+  if (std::exchange(subscribed_with_, link_.connections_made()) != link_.connections_made())
+    subscriber_.reset();
   if (!subscriber_) {
     connection fresh = link_.where().connect();
     fresh.call({"SUBSCRIBE", protocol_.channel()});
@@ -135,7 +137,7 @@ envoy::answer envoy::send_to(connection& server) {
   return protocol_.send(server, *request_);
 }
 
-void envoy::accept(const answer& given, limit_client& client) {
+void limit_session::accept(const answer& given, limit_client& client) {
   if (request_->kind == action::join) {
     lease_.begin(sent_);
     is_joined_ = true;
@@ -143,18 +145,18 @@ void envoy::accept(const answer& given, limit_client& client) {
     lease_.renew(sent_);  // If it has lapsed meanwhile, the client sees that, and so does the next exchange.
   }
   for (const limit_request::holding& each : request_->stated.holdings) {
-    if (!each.keeps_place) agenda_.remove(each.key);
+    if (!each.keeps_place) timers_.remove(each.key);
   }
   const link::clock::time_point now = link::clock::now();
-  for (const limit_protocol::revisit& each : given.revisits) agenda_.add(each.key, now + each.after);
+  for (const limit_protocol::revisit& each : given.revisits) timers_.add(each.key, now + each.after);
   client.apply(given.decisions);
 }
 
 // Without this, what we hold comes back only with the end of the lease.
-void envoy::say_goodbye() {
-  if (!kept_for_goodbye_ || link_.is_away()) return;
-  const auto places = agenda_.take_due(agenda::time_point::max(), most_places_to_give_up);
-  limit_request last = kept_for_goodbye_->make_request(places, true).value();
+void limit_session::leave() {
+  if (!kept_for_leaving_ || link_.is_away()) return;
+  const auto places = timers_.take_due(timer_queue::time_point::max(), most_places_to_give_up);
+  limit_request last = kept_for_leaving_->make_request(places, true).value();
   request_ = protocol_.make_request(action::leave, std::move(last));
   link_.insist([&](connection& server) { protocol_.send(server, *request_); });
 }
