@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -13,7 +14,8 @@
 namespace weir {
 
 struct durable_options {
-  /// An item fails, saying so, once its worker has died this many times while it was running.
+  /// An item fails, saying so, once its worker has died this many times while it was running. After two
+  /// of those it runs alone, so that other items do not fail with it.
   detail::integer max_crashes = 5;
 };
 
@@ -45,7 +47,8 @@ namespace weir::inline WEIR_ABI {
 /// Constructors throw `std::invalid_argument`. The `task_queue` must outlive this.
 class durable_queue {
  public:
-  /// Begins to call `handler(payload)` or `handler(payload, stop_token)` for each pending item, oldest first.
+  /// Begins to call `handler(payload)` for each pending item, by priority and then the oldest first. The
+  /// handler may take a `std::stop_token` or a `weir::attempt&` after the payload.
   /// Once one of those goes back to pending, it takes no more until the next `add` or `retry_failed`.
   template <detail::token_not<durable_options> Handler>
   durable_queue(const store& items, task_queue& queue, Handler&& handler, const durable_options& options = {})
@@ -62,11 +65,17 @@ class durable_queue {
   /// Stops, and returns at once. Items not yet called stay pending; the others still end and are recorded.
   ~durable_queue();
 
-  /// Completes once the item is stored. A known id is left alone.
+  /// Completes once the item is stored, with its options, and synced. A known id is left alone.
   template <class Token = detail::default_token>
   [[nodiscard("co_await it, or pass weir::blocking")]] auto add(std::string id, std::string payload,
+                                                                const task_options& options = {},
                                                                 Token&& token = {}) {
-    return detail::launch(make_add(std::move(id), std::move(payload)), std::forward<Token>(token));
+    return detail::launch(make_add(std::move(id), std::move(payload), options), std::forward<Token>(token));
+  }
+  template <detail::token_not<task_options> Token>
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto add(std::string id, std::string payload,
+                                                                Token&& token) {
+    return add(std::move(id), std::move(payload), task_options{}, std::forward<Token>(token));
   }
 
   /// Adds the item, or updates the payload of one that is yet to run, and gives `result<outcome>` once it
@@ -86,6 +95,17 @@ class durable_queue {
     return run(std::move(id), std::move(payload), std::forward<Task>(task), task_options{},
                std::forward<Token>(token));
   }
+
+  /// For an item's task: stores how far it has come, and resets its `crashes`. Fails with `cancelled` if this
+  /// worker has lost the item, and with `invalid_task` if that is not running here.
+  template <class Token = detail::default_token>
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto save_progress(std::string id, std::string bytes,
+                                                                          Token&& token = {}) {
+    return detail::launch(make_save(std::move(id), std::move(bytes)), std::forward<Token>(token));
+  }
+
+  /// For an item's task: what was last saved, by any attempt, run or worker. Empty at first.
+  [[nodiscard]] std::string progress(std::string_view id) const;
 
   /// Completes once no `run` is under way and, with a handler, every item in the store has ended.
   /// Fails with `cancelled` if the handler has been stopped first, and with `would_deadlock` inside
@@ -113,7 +133,9 @@ class durable_queue {
   durable_queue(const store& items, task_queue& queue, const durable_options& options,
                 std::shared_ptr<detail::item_work> handler);
 
-  [[nodiscard]] detail::answer_ptr<void> make_add(std::string id, std::string payload) const;
+  [[nodiscard]] detail::answer_ptr<void> make_add(std::string id, std::string payload,
+                                                  const task_options& options) const;
+  [[nodiscard]] detail::answer_ptr<void> make_save(std::string id, std::string bytes) const;
   [[nodiscard]] detail::answer_ptr<outcome> make_run(std::string id, std::string payload,
                                                      std::shared_ptr<detail::item_work> task,
                                                      const task_options& options) const;

@@ -21,10 +21,12 @@ struct record {
   std::string result{};
   /// The message of its failure, while it is `failed`.
   std::string error{};
-  /// How often its worker died, or lost its lease, while it was running, since it last ended.
+  /// How often its worker died while it was running, since it last ended or saved progress.
   std::int64_t crashes = 0;
   /// Whether it ended before the store's latest run began.
   bool is_from_earlier_run = false;
+  /// What `durable_queue::save_progress` was last given, until the item succeeds.
+  std::string progress{};
 
   friend bool operator==(const record&, const record&) = default;
 };

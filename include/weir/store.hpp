@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 #include <weir/detail/answer.hpp>
 #include <weir/detail/backends.hpp>
 #include <weir/detail/launch.hpp>
+#include <weir/detail/units.hpp>
 #include <weir/record.hpp>
 
 namespace weir::detail::inline WEIR_ABI {
@@ -82,6 +84,24 @@ class store {
     return detail::launch(make_put(std::move(name), std::move(value)), std::forward<Token>(token));
   }
 
+  /// Removes an item that has ended, so that its id is new again. Gives `result<std::uint64_t>`: 1 or 0.
+  template <class Token = detail::default_token>
+  [[nodiscard]] auto forget(std::string id, Token&& token = {}) const {
+    return detail::launch(make_forget(std::move(id)), std::forward<Token>(token));
+  }
+
+  /// Removes every item that ended at least `age` ago, and gives their number.
+  template <class Token = detail::default_token>
+  [[nodiscard]] auto forget_older_than(detail::duration age, Token&& token = {}) const {
+    return detail::launch(make_forget_older(age), std::forward<Token>(token));
+  }
+
+  /// Completes once all earlier writes are on the disk or, with Redis, on a replica if there is one.
+  template <class Token = detail::default_token>
+  [[nodiscard("co_await it, or pass weir::blocking")]] auto sync(Token&& token = {}) const {
+    return detail::launch(make_sync(), std::forward<Token>(token));
+  }
+
  private:
   friend detail::access;
   friend durable_queue;
@@ -97,6 +117,9 @@ class store {
                                                          std::optional<item_state> only_if) const;
   [[nodiscard]] value_answer make_get(std::string name) const;
   [[nodiscard]] value_answer make_put(std::string name, std::optional<std::string> value) const;
+  [[nodiscard]] detail::answer_ptr<std::uint64_t> make_forget(std::string id) const;
+  [[nodiscard]] detail::answer_ptr<std::uint64_t> make_forget_older(detail::duration age) const;
+  [[nodiscard]] detail::answer_ptr<void> make_sync() const;
 
   std::shared_ptr<detail::store_thread> thread_;  // The last of these closes it.
 };

@@ -91,6 +91,11 @@ class limiter {
   [[nodiscard]] std::int64_t reserved() const noexcept { return reserved_; }
   [[nodiscard]] std::int64_t calls_under_way() const noexcept { return holders_ - reserved_ - nested_waits_; }
   [[nodiscard]] std::int64_t calls_made() const noexcept { return calls_made_; }
+  [[nodiscard]] ticks longest_window() const noexcept {
+    ticks longest{};
+    for (const rate& each : rules_->rates) longest = std::max(longest, to_ticks(each.window));
+    return longest;
+  }
   [[nodiscard]] instant paused_until() const noexcept { return paused_until_; }
   [[nodiscard]] bool has_unclocked_calls() const noexcept { return calls_made_ != calls_.total(); }
   [[nodiscard]] bool is_paced() const noexcept { return pacer_ != nullptr; }

@@ -208,6 +208,15 @@ class scheduler {
   [[nodiscard]] std::size_t keys_in_memory() const noexcept { return keys_.size(); }
   [[nodiscard]] std::uint64_t retries() const noexcept { return retries_; }
   [[nodiscard]] std::uint64_t throttles() const noexcept { return throttles_; }
+  /// How long an entry's call counts against some rate. Zero if it counts against none.
+  [[nodiscard]] ticks longest_window(const entry& task) const noexcept {
+    return std::max(queue_limiter_.longest_window(),
+                    task.key != nullptr ? task.key->limits.longest_window() : ticks{});
+  }
+  /// The end of the pause of a key or, given null, of the queue.
+  [[nodiscard]] instant paused_until(const key_state* key) const noexcept {
+    return (key != nullptr ? key->limits : queue_limiter_).paused_until();
+  }
   [[nodiscard]] hold held_by() const noexcept;
   /// Like `held_by`, but where a key is held it gives that key's own reason.
   [[nodiscard]] hold_state current_hold() const noexcept;

@@ -27,6 +27,9 @@ inline constexpr std::size_t bytes_in_page = std::size_t{4} << 20;
 /// The error of an item that has used up `max_crashes` begins with this, and ends with their number.
 inline constexpr std::string_view crashed_too_often = "its worker kept dying while it ran; times: ";
 
+/// In a store's order, priorities beyond this count as this.
+inline constexpr int highest_priority = 4095;
+
 /// A store's own short name for an item.
 using item_ref = std::string;
 
@@ -37,7 +40,9 @@ using lease_epoch = std::int64_t;
 struct add {
   std::string_view id{};
   std::string_view payload{};
-  /// Whether to update the payload of an item that could be claimed, and to answer.
+  std::string_view options{};  // From `encode_options`.
+  int priority = 0;            // Within `highest_priority`.
+  /// Whether to update an item that could be claimed, and to answer. Otherwise the add is synced.
   bool is_for_run = false;
 
   item_ref item{};
@@ -50,29 +55,51 @@ struct claim_result {
 
   kind seen = kind::missing;
   item_ref item{};
-  /// Whole if it has ended or came from the backlog. Otherwise, only `crashes` of a claimed one.
+  /// Whole if it has ended or came from the backlog. Otherwise, only `crashes` and `progress` of a claimed
+  /// one.
   record details{};
+  /// Only from the backlog.
+  std::string options{};
 };
 
 /// Walks the candidates in order, and claims up to `most`. Past the first `must_see`, it stops at the first
 /// that it could claim but may not. An item that has crashed too often fails in place of being claimed.
+/// One that is to run alone is the only one claimed or, if that cannot be, ends the walk.
 struct claim {
   std::vector<item_ref> candidates{};
   std::size_t must_see = 0;
   std::size_t most = 0;
-  /// Whether to make up the number from the oldest pending items.
+  /// Whether to make up the number from the pending items, by priority and then the oldest first.
   bool takes_backlog = false;
   std::int64_t max_crashes = 0;
+  /// An item with this many crashes is to run alone.
+  std::int64_t crashes_to_run_alone = 0;
+  /// Whether the claimant has no other item.
+  bool is_idle = false;
+  /// The claimant will call those that have never crashed without waiting for their `start`. So its death
+  /// counts as their crash.
+  bool calls_early = false;
 
   /// One for each candidate that it reached.
   std::vector<claim_result> of_candidates{};
   std::vector<claim_result> of_backlog{};
   lease_epoch epoch = 0;
+  /// It stopped at an item that may be claimed only later.
+  bool is_deferred = false;
 };
 
 /// Marks a claimed item as running. Refused once the claim is lost.
 struct start {
   std::string_view id{};
+  item_ref item{};
+  lease_epoch epoch = 0;
+
+  bool is_accepted = false;
+};
+
+/// Replaces a claimed item's progress, and resets its crashes. Refused once the claim is lost.
+struct save_progress {
+  std::string_view bytes{};
   item_ref item{};
   lease_epoch epoch = 0;
 
@@ -93,6 +120,28 @@ struct finish {
 };
 
 struct retry_failed {};
+
+/// Removes items that have ended: one by its id or, without that, all that ended at least `age` ago.
+struct forget {
+  std::optional<std::string_view> id{};
+  std::chrono::milliseconds age{};
+
+  std::uint64_t answer = 0;
+};
+
+/// Makes all earlier writes survive a loss of power or a failover, as far as that is up to us.
+struct sync {};
+
+/// A call or a pause that the limits of a later run must allow for.
+struct history_entry {
+  /// Left out when it is added, which stands for now.
+  std::chrono::steady_clock::time_point at{};
+  /// Of the pause, or of the longest window that the call counts in.
+  std::chrono::milliseconds length{};
+  /// Absent for a pause.
+  std::optional<std::int64_t> cost{};
+  std::string key{};
+};
 
 struct count {
   store_counts answer{};
@@ -125,10 +174,10 @@ struct exchange {
   std::optional<std::string> answer{};
 };
 
-using request =
-    std::variant<add, claim, start, finish, retry_failed, count, find, list, set_result, exchange>;
+using request = std::variant<add, claim, start, save_progress, finish, retry_failed, forget, sync,
+                             history_entry, count, find, list, set_result, exchange>;
 
-/// Other than `is_shared` and `is_read_only`, members are for one thread at a time.
+/// Other than those that are `noexcept`, members are for one thread at a time.
 class backend {
  public:
   using clock = std::chrono::steady_clock;
@@ -138,6 +187,12 @@ class backend {
   /// Whether other processes may change it meanwhile.
   [[nodiscard]] virtual bool is_shared() const noexcept = 0;
   [[nodiscard]] virtual bool is_read_only() const noexcept = 0;
+  /// The least time that a batch takes for the distance to the store.
+  [[nodiscard]] virtual clock::duration round_trip() const noexcept { return {}; }
+  [[nodiscard]] virtual bool holds_claims(lease_epoch /*epoch*/) const noexcept { return true; }
+
+  /// What still held when the store was opened, oldest first. Called once.
+  [[nodiscard]] virtual std::vector<history_entry> take_history() = 0;
 
   /// Carries out the requests in order, and returns once they are stored. After `closing` is requested, it
   /// no longer waits for a server to come back. Throws `errc::unavailable`, and is then not called again.
@@ -146,7 +201,7 @@ class backend {
   /// When `execute` must next be called, with or without requests.
   [[nodiscard]] virtual clock::time_point next_duty() const { return clock::time_point::max(); }
 
-  /// From now on, has `on_lost` called, from any thread, when the claims up to a epoch are lost.
+  /// From now on, has `on_lost` called, from any thread, when the claims up to an epoch are lost.
   virtual void watch_claims(std::function<void(lease_epoch)> /*on_lost*/) {}
 };
 

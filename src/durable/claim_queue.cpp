@@ -16,10 +16,10 @@ void claim_queue::push(tracked_item& waiting) {
   remove(waiting);
   if (waiting.blocks_a_task) {
     blocking_.insert(&waiting);
-  } else if (waiting.key.empty()) {
+  } else if (waiting.options.key.empty()) {
     ready_.insert(ready_.end(), &waiting);
   } else {
-    const auto key = keys_.try_emplace(waiting.key).first;
+    const auto key = keys_.try_emplace(waiting.options.key).first;
     key->second.parked.insert(&waiting);
     fill_quota(key);
   }
@@ -39,7 +39,7 @@ void claim_queue::remove(tracked_item& leaving) {
   ready_.erase(&leaving);
   blocking_.erase(&leaving);
   if (is_held(leaving)) list<tracked_item>::remove(leaving);
-  const auto key = keys_.find(leaving.key);
+  const auto key = keys_.find(leaving.options.key);
   if (key == keys_.end()) return;
   key->second.parked.erase(&leaving);
   if (std::exchange(leaving.is_in_key_quota, false)) --key->second.in_quota;

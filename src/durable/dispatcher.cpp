@@ -7,11 +7,10 @@
 #include "core/assert.hpp"
 #include "durable/item_task.hpp"
 #include "durable/request_wait.hpp"
+#include "durable/stored_options.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 namespace {
-
-constexpr std::chrono::milliseconds longest_brief_task{250};
 
 task_end meaning_of(const failure& cause, bool was_called) {
   if (cause.code() == errc::cancelled || cause.code() == errc::closed) return task_end::cancelled;
@@ -31,6 +30,7 @@ result<outcome> take_outcome(tracked_item& item, bool ran_here) {
   made.record.id = item.id;
   made.record.payload = item.payload;
   made.record.crashes = item.crashes;
+  if (made.record.state != item_state::succeeded) made.record.progress = std::move(item.progress);
   return made;
 }
 
@@ -153,6 +153,37 @@ bool dispatcher::post_before_claim(const std::function<bool()>& post) {
 
 // --- From an item's task
 
+result<void> dispatcher::save_progress(std::string_view id, std::string_view bytes,
+                                       const std::function<void(result<void>)>& done) {
+  const std::scoped_lock lock{mutex_};
+  const auto found = items_.find(id);
+  if (found == items_.end() || found->second->machine.stage() != item_stage::running) {
+    return failure_of(errc::invalid_task, "only an item that is running here can save progress");
+  }
+  const item_ptr& item = found->second;
+  auto on_reply = [self = shared_from_this(), item, done](const stored::save_progress& reply,
+                                                          const result<void>& status) {
+    if (!status) return done(status);
+    if (!reply.is_accepted) return done(failure_of(errc::cancelled, "this worker has lost the item"));
+    std::string saved{reply.bytes};
+    self->update([&] {
+      if (item->machine.stage() == item_stage::gone) return;
+      item->progress.swap(saved);
+      if (self->runs_alone_ == item.get()) self->runs_alone_ = nullptr;
+    });
+    done({});
+  };
+  store_->post(stored::save_progress{.bytes = bytes, .item = item->ref, .epoch = item->machine.epoch()},
+               std::move(on_reply));
+  return {};
+}
+
+std::string dispatcher::progress_of(std::string_view id) {
+  const std::scoped_lock lock{mutex_};
+  const auto found = items_.find(id);
+  return found != items_.end() ? found->second->progress : "";
+}
+
 bool dispatcher::on_granted(tracked_item& item, call_context& held) {
   bool goes_on = false;
   update([&] {
@@ -167,16 +198,19 @@ bool dispatcher::on_granted(tracked_item& item, call_context& held) {
 }
 
 // The item's claim does not change while it has a task, so this needs no lock.
-void dispatcher::mark_running(const item_ptr& item, const std::function<void(bool)>& done) {
+void dispatcher::mark_running(const item_ptr& item, std::function<void(bool)> done) {
   const stored::lease_epoch epoch = item->machine.epoch();
+  std::function<void(bool)> early;
+  if (item->calls_early && store_->holds_claims(epoch)) early.swap(done);
   const auto on_reply = [self = shared_from_this(), item, done](const stored::start& reply,
                                                                 const result<void>& status) {
     if (status && !reply.is_accepted) {
       self->update([&] { self->feed(*item, &item_machine::claims_lost, reply.epoch); });
     }
-    done(status && reply.is_accepted);
+    if (done) done(status && reply.is_accepted);
   };
   store_->post(stored::start{.id = item->id, .item = item->ref, .epoch = epoch}, on_reply);
+  if (early) early(true);
 }
 
 void dispatcher::on_task_ended(tracked_item& item, result<item_value> ending, bool was_called) {
@@ -196,7 +230,7 @@ void dispatcher::on_task_ended(tracked_item& item, result<item_value> ending, bo
   update([&] {
     item.failed = ending ? std::nullopt : std::optional{ending.error()};
     if (item.machine.stage() == item_stage::running) {
-      are_tasks_brief_ = std::chrono::steady_clock::now() - item.granted_at < longest_brief_task;
+      last_task_time_ = std::chrono::steady_clock::now() - item.granted_at;
     }
     const bool would_recur = how != task_end::final && ending.error().code() != errc::would_deadlock;
     if (would_recur && item.owner == nullptr && !item.machine.has_lost_claim()) halt_ = item.failed;
@@ -256,6 +290,10 @@ void dispatcher::note_stage(tracked_item& item, item_stage before) {
   if (std::size_t* joined = counter_of(now)) ++*joined;
   WEIR_ASSERT(queued_ + running_ <= items_.size());
 
+  if (now == item_stage::recording) {
+    if (runs_alone_ == &item) runs_alone_ = nullptr;
+    if (queued_ + running_ == 0) is_claim_deferred_ = false;
+  }
   if (now == item_stage::unclaimed) {
     unclaimed_.push(item);
     if (before == item_stage::recording) store_->nudge();
@@ -291,8 +329,9 @@ void dispatcher::perform(tracked_item& item, item_action action) {
 }
 
 void dispatcher::post_add(tracked_item& item) {
-  auto on_reply = [self = shared_from_this(), added = item.shared_from_this()](stored::add& reply,
-                                                                               const result<void>& status) {
+  const auto options = std::make_shared<const std::string>(encode_options(item.options));
+  auto on_reply = [self = shared_from_this(), added = item.shared_from_this(), options](
+                      stored::add& reply, const result<void>& status) {
     self->update([&] {
       if (!status || added->machine.stage() != item_stage::adding) return;
       added->ref = std::move(reply.item);
@@ -301,8 +340,12 @@ void dispatcher::post_add(tracked_item& item) {
     });
   };
   const bool can_wait = unclaimed_.has_ready() && !item.blocks_a_task;
-  store_->post(stored::add{.id = item.id, .payload = item.payload, .is_for_run = true}, std::move(on_reply),
-               can_wait ? store_thread::flush::soon : store_thread::flush::now);
+  store_->post(stored::add{.id = item.id,
+                           .payload = item.payload,
+                           .options = *options,
+                           .priority = stored_priority(item.options.priority),
+                           .is_for_run = true},
+               std::move(on_reply), can_wait ? store_thread::flush::soon : store_thread::flush::now);
 }
 
 void dispatcher::post_finish(tracked_item& item, stored::finish request) {

@@ -9,14 +9,19 @@
 // A task reports its end before its slot is given on, and the next task is marked as running only after it
 // has that slot. The store keeps that order, which bounds what a crash repeats.
 //
+// With a distant store, that wait before each call would take much of a slot's time. So there an item that
+// has never crashed is called early, while the mark is on its way.
+//
 // dispatcher.cpp has the items' events, and dispatcher_claims.cpp decides what to claim and when.
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -25,6 +30,7 @@
 #include <weir/durable_queue.hpp>
 
 #include "durable/claim_queue.hpp"
+#include "durable/history.hpp"
 #include "durable/store_thread.hpp"
 #include "durable/tracked_item.hpp"
 #include "durable/waits.hpp"
@@ -68,9 +74,15 @@ class dispatcher final : public store_thread::client, public std::enable_shared_
 
   // --- From an item's task
 
+  /// Posts the request, unless it gives the reason why not. `done` must own what the views refer to.
+  result<void> save_progress(std::string_view id, std::string_view bytes,
+                             const std::function<void(result<void>)>& done);
+  [[nodiscard]] std::string progress_of(std::string_view id);
+
   /// Returns whether to go on with the attempt, and if so fills `held`.
   bool on_granted(tracked_item& item, call_context& held);
-  void mark_running(const item_ptr& item, const std::function<void(bool is_marked)>& done);
+  /// `done` may be called at once.
+  void mark_running(const item_ptr& item, std::function<void(bool is_marked)> done);
   void on_task_ended(tracked_item& item, result<item_value> ending, bool was_called);
   void on_task_destroyed(tracked_item& item);
 
@@ -130,9 +142,9 @@ class dispatcher final : public store_thread::client, public std::enable_shared_
   void claim_blocking_items();
   void post_claim(stored::claim request, claim_queue::items candidates);
   void on_claimed(stored::claim& reply, const claim_queue::items& candidates);
-  void follow_candidate(tracked_item& item, stored::claim_result& found, stored::lease_epoch epoch);
-  void follow_backlog(stored::claim_result& found, stored::lease_epoch epoch);
-  void accept_claim(tracked_item& item, const stored::claim_result& claimed, stored::lease_epoch epoch);
+  void follow_candidate(tracked_item& item, stored::claim_result& found, const stored::claim& reply);
+  void follow_backlog(stored::claim_result& found, const stored::claim& reply);
+  void accept_claim(tracked_item& item, stored::claim_result& claimed, const stored::claim& reply);
   void release(stored::item_ref item, stored::lease_epoch epoch);
   void post_count();
 
@@ -144,6 +156,7 @@ class dispatcher final : public store_thread::client, public std::enable_shared_
   const bool has_handler_;
   const bool is_handler_coroutine_;
   const std::int64_t max_crashes_;
+  const std::shared_ptr<history_recorder> history_ = keep_history(*store_, port_);
 
   std::mutex mutex_;  // Guards what follows, and every tracked item.
   effects effects_;   // Empty whenever the lock is free.
@@ -164,7 +177,11 @@ class dispatcher final : public store_thread::client, public std::enable_shared_
   bool is_claim_posted_ = false;
   bool is_poll_due_ = false;
   bool is_count_due_ = false;
-  bool are_tasks_brief_ = false;
+  /// The store had nothing for us yet. We ask again at the next tick, or once we have no task.
+  bool is_claim_deferred_ = false;
+  /// An item that may have caused crashes. While it has its task, we claim no other.
+  const tracked_item* runs_alone_ = nullptr;
+  std::chrono::steady_clock::duration last_task_time_ = std::chrono::steady_clock::duration::max();
   /// How many candidates the last claim found taken by others.
   std::size_t passed_over_ = 0;
   stored::lease_epoch last_lost_epoch_ = -1;

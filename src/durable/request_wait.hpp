@@ -55,14 +55,18 @@ class request_wait : public answer<T> {
  protected:
   void begin() noexcept override {
     if (const result<void> safe = check_thread(this->is_blocking()); !safe) return end(safe.error());
-    if (const result<void> sized = check_sizes(name, value); !sized) return end(sized.error());
-    if (writes && store_->is_read_only) return end(failure_of(errc::unavailable, "the store is read-only"));
+    if (const result<void> checked = check(); !checked) return end(checked.error());
     if (!send()) end(failure_of(errc::unavailable, "the store has been closed"));
+  }
+
+  [[nodiscard]] virtual result<void> check() const {
+    if (writes && store_->is_read_only) return failure_of(errc::unavailable, "the store is read-only");
+    return check_sizes(name, value);
   }
 
   void cancel() noexcept override { end(failure_of(errc::cancelled)); }
 
-  /// Does not complete the wait, so it may be called under a lock.
+  /// This one does not complete the wait, so it may be called under a lock.
   virtual bool send() {
     const auto self = std::static_pointer_cast<request_wait>(this->shared_from_this());
     return store_->post(std::move(request), [self](Request& answered, const result<void>& status) {
@@ -75,13 +79,13 @@ class request_wait : public answer<T> {
     });
   }
 
- private:
   void end(result<T> given) noexcept {
     if (has_ended_.exchange(true)) return;
     this->set(std::move(given));
     this->complete();
   }
 
+ private:
   const std::shared_ptr<store_thread> store_;  // No handle: a wait does not keep the store open.
   std::atomic<bool> has_ended_{false};
 };

@@ -1,5 +1,8 @@
 #include <weir/store.hpp>
 
+#include <chrono>
+#include <stdexcept>
+
 #include "durable/request_wait.hpp"
 
 namespace weir::inline WEIR_ABI {
@@ -49,6 +52,29 @@ store::value_answer store::make_put(std::string name, std::optional<std::string>
   auto wait = std::make_shared<value_wait>(*thread_, nullptr, std::move(name), std::move(value).value_or(""));
   wait->request = {.name = wait->name, .replaces = true};
   if (!erases) wait->request.value = wait->value;
+  wait->writes = true;
+  return wait;
+}
+
+using forget_wait = request_wait<std::uint64_t, stored::forget>;
+
+detail::answer_ptr<std::uint64_t> store::make_forget(std::string id) const {
+  auto wait = std::make_shared<forget_wait>(*thread_, nullptr, std::move(id));
+  wait->request.id = wait->name;
+  wait->writes = true;
+  return wait;
+}
+
+detail::answer_ptr<std::uint64_t> store::make_forget_older(detail::duration age) const {
+  if (!(age.count() >= 0)) throw std::invalid_argument("weir: an age must not be negative");
+  auto wait = std::make_shared<forget_wait>(*thread_, nullptr);
+  wait->request.age = std::chrono::ceil<std::chrono::milliseconds>(detail::to_ticks(age));
+  wait->writes = true;
+  return wait;
+}
+
+detail::answer_ptr<void> store::make_sync() const {
+  auto wait = std::make_shared<request_wait<void, stored::sync>>(*thread_, nullptr);
   wait->writes = true;
   return wait;
 }

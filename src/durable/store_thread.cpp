@@ -23,7 +23,10 @@ std::shared_ptr<store_thread> store_thread::start(std::shared_ptr<stored::backen
 }
 
 store_thread::store_thread(std::shared_ptr<stored::backend> opened)
-    : is_shared(opened->is_shared()), is_read_only(opened->is_read_only()), backend_(std::move(opened)) {
+    : is_shared(opened->is_shared()),
+      is_read_only(opened->is_read_only()),
+      backend_(std::move(opened)),
+      history_(std::make_shared<const std::vector<stored::history_entry>>(backend_->take_history())) {
   backend_->watch_claims([this](stored::lease_epoch up_to) {
     serves_a_store = true;
     for (const auto& each : clients()) each->on_claims_lost(up_to);
@@ -64,6 +67,12 @@ void store_thread::nudge() {
 bool store_thread::is_contested() {
   const std::scoped_lock lock{mutex_};
   return is_shared || clients_.size() > 1;
+}
+
+store_thread::history store_thread::earlier_history() {
+  const std::scoped_lock lock{mutex_};
+  history_kept_until_ = std::min(history_kept_until_, clock::now() + std::chrono::minutes{1});
+  return history_;
 }
 
 void store_thread::close() noexcept {
@@ -131,6 +140,7 @@ bool store_thread::sleep(rest kind) {
   if (kind == rest::light) until = std::min(until, clock::now() + light_rest);
 
   std::unique_lock lock{mutex_};
+  if (history_ && clock::now() > history_kept_until_) history_.reset();
   if (std::exchange(is_nudged_, false) || !posted_.empty()) return true;
   is_closed_ = closing_.stop_requested();
   if (is_closed_) return false;

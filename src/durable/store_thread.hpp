@@ -61,6 +61,19 @@ class store_thread : public std::enable_shared_from_this<store_thread> {
   /// Whether anyone but one client may change the items.
   [[nodiscard]] bool is_contested();
 
+  using history = std::shared_ptr<const std::vector<stored::history_entry>>;
+  /// As the store had it when it was opened. It may be large, so it is null from a minute after the first
+  /// call.
+  [[nodiscard]] history earlier_history();
+
+  // For any thread, but only while it holds a handle. A client may also use these in `plan`.
+  [[nodiscard]] stored::backend::clock::duration round_trip() const noexcept {
+    return backend_->round_trip();
+  }
+  [[nodiscard]] bool holds_claims(stored::lease_epoch epoch) const noexcept {
+    return backend_->holds_claims(epoch);
+  }
+
   const bool is_shared;
   const bool is_read_only;
 
@@ -98,6 +111,8 @@ class store_thread : public std::enable_shared_from_this<store_thread> {
   std::mutex mutex_;  // Guards what follows.
   std::deque<posted_request> posted_;
   std::vector<std::weak_ptr<client>> clients_;
+  history history_;
+  clock::time_point history_kept_until_ = clock::time_point::max();
   rest resting_ = rest::none;
   bool is_nudged_ = false;
   bool is_closed_ = false;

@@ -24,19 +24,19 @@ class run_wait;
 /// An item that a `run` waits for, or that this queue has claimed. The dispatcher's lock guards all but the
 /// constants.
 struct tracked_item : link<tracked_item>, std::enable_shared_from_this<tracked_item> {
-  tracked_item(std::string own_id, std::string own_payload, const task_options& given)
-      : id(std::move(own_id)), payload(std::move(own_payload)), key(given.key), options(given) {
-    options.key = key;
-  }
+  tracked_item(std::string own_id, std::string own_payload, item_options own_options)
+      : id(std::move(own_id)), payload(std::move(own_payload)), options(std::move(own_options)) {}
 
   const std::string id;
   const std::string payload;
-  const std::string key;
-  task_options options;
+  const item_options options;
 
   item_machine machine;
   stored::item_ref ref;
   std::int64_t crashes = 0;
+  std::string progress;
+  /// Its calls do not wait for the store to mark it as running.
+  bool calls_early = false;
 
   std::vector<std::shared_ptr<run_wait>> waiters;
   /// The `run` that brought the work, and owns it. Null if the work is the handler.

@@ -2,6 +2,7 @@
 
 #include "durable/dispatcher.hpp"
 #include "durable/request_wait.hpp"
+#include "durable/stored_options.hpp"
 #include "validate.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
@@ -19,6 +20,7 @@ result<void> run_wait::check() const {
   if (result<void> safe = check_thread(is_blocking()); !safe) return safe;
   if (work_->is_empty()) return failure_of(errc::invalid_task, "the task is empty");
   if (const char* fault = fault_in(item->options)) return failure_of(errc::invalid_task, fault);
+  if (result<void> sized = check_sizes(encode_options(item->options), {}); !sized) return sized;
   return check_sizes(item->id, item->payload);
 }
 

@@ -39,6 +39,31 @@ void queue_port::cancel_if_uncalled(task& unwanted) const {
   });
 }
 
+bool queue_port::listen(std::weak_ptr<history_listener> listener) const {
+  if (queue_->options().shared) return false;
+  bool is_first = false;
+  queue_->update([&](queue_state& state) {
+    is_first = !state.history;
+    if (is_first || state.history->expired()) state.history = std::move(listener);
+  });
+  return is_first;
+}
+
+void queue_port::restore_call(ticks ago, std::string_view key, std::int64_t cost) const {
+  queue_->update([&](queue_state& state) {
+    state.read_clock();
+    state.core().restore_call(ago, key, cost);
+  });
+}
+
+void queue_port::restore_pause(ticks length, std::string_view key) const {
+  if (length > to_ticks(queue_->options().throttle.max_pause)) return;
+  queue_->update([&](queue_state& state) {
+    state.read_clock();
+    state.core().pause_for(length, key);
+  });
+}
+
 const task* queue_port::task_behind(const operation& wait) const {
   const task* parent = nullptr;
   queue_->update([&](queue_state& state) {

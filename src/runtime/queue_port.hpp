@@ -11,12 +11,16 @@
 //   its destructor     Once the layer has let go of the task: the queue has counted its outcome.
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <string_view>
 #include <utility>
 
 #include <weir/detail/operation.hpp>
 #include <weir/detail/task.hpp>
 #include <weir/options.hpp>
+
+#include "runtime/history_listener.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 
@@ -52,6 +56,16 @@ class queue_port {
   void cancel(task& unwanted) const;
   /// Leaves the task alone if it is in the middle of an attempt.
   void cancel_if_uncalled(task& unwanted) const;
+
+  // --- History
+
+  /// Does nothing while an earlier listener lives, or under a shared limit, which keeps its own history.
+  /// Returns whether this is the first listener that the queue has had.
+  [[nodiscard]] bool listen(std::weak_ptr<history_listener> listener) const;
+  /// A call of an earlier process. Oldest first.
+  void restore_call(ticks ago, std::string_view key, std::int64_t cost) const;
+  /// Leaves out a pause that is longer than the queue would wait.
+  void restore_pause(ticks length, std::string_view key) const;
 
   // --- Waits, for the detection of deadlocks
 

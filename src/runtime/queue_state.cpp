@@ -147,6 +147,7 @@ void queue_state::begin_attempt(runner& self, task& granted, instant now) {
   self.must_record_call = granted.is_permit || granted.records_own_call || scheduler_.needs_time_for(granted);
   if (!self.must_record_call) scheduler_.count_call(granted);
   if (events_) events_->note(event::started, granted, self.number_, self.slot_, nullptr);
+  if (history) tell_history_of_call(granted);
   if (granted.observer != nullptr) granted.observer->on_begun(*this, granted);
 }
 
@@ -172,6 +173,7 @@ void queue_state::end_attempt(runner& self, attempt_report& report) {
   }
   if (report.outcome != attempt_outcome::succeeded) return end_failed_attempt(ended, report, self.stopped_by);
   scheduler_.end_attempt(ended, report);
+  if (history) tell_history_of_pauses(ended.key);
   settle(ended);
 }
 
@@ -184,6 +186,7 @@ void queue_state::end_failed_attempt(task& ended, attempt_report& report, stop_r
 
   read_clock();
   attempt_end decided = scheduler_.end_attempt(ended, report);
+  if (history) tell_history_of_pauses(ended.key);
   // The report still owns the attempt's failure, so no user's exception is destroyed here.
   ended.failed = std::move(decided.failure);
   if (decided.settles) return pending.finalize(ended);
@@ -191,6 +194,21 @@ void queue_state::end_failed_attempt(task& ended, attempt_report& report, stop_r
   ended.failed = nullptr;
   ended.value_stands = false;
   if (ended.observer != nullptr) ended.observer->on_requeued(*this, ended);
+}
+
+void queue_state::tell_history_of_call(const task& granted) {
+  const ticks window = scheduler_.longest_window(granted);
+  if (window == ticks::zero()) return;
+  if (const auto listener = history->lock()) listener->on_call(key_of(granted), cost_of(granted), window);
+}
+
+void queue_state::tell_history_of_pauses(const key_state* key) {
+  const auto tell = [&](std::string_view name, instant until) {
+    if (!scheduler_.needs_time() || until <= scheduler_.now()) return;
+    if (const auto listener = history->lock()) listener->on_pause(name, scheduler_.now(), until);
+  };
+  tell({}, scheduler_.paused_until(nullptr));
+  if (key != nullptr) tell(key->name, scheduler_.paused_until(key));
 }
 
 void queue_state::request_stop(runner& busy, stop_reason reason) {

@@ -13,6 +13,7 @@
 // success the runner does that ahead of `end_attempt`, to save locking twice. Otherwise it is an effect.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,7 @@
 #include "runtime/effects.hpp"
 #include "runtime/event_log.hpp"
 #include "runtime/execution/clock.hpp"
+#include "runtime/history_listener.hpp"
 #include "runtime/nested_waits.hpp"
 #include "runtime/runner_table.hpp"
 
@@ -145,6 +147,8 @@ class queue_state {
   [[gnu::noinline]] void end_failed_attempt(task& ended, attempt_report& report, stop_reason stopped);
   void settle(task& ended) noexcept;
   void request_stop(runner& busy, stop_reason reason);
+  [[gnu::noinline]] void tell_history_of_call(const task& granted);
+  [[gnu::noinline]] void tell_history_of_pauses(const key_state* key);
   [[gnu::noinline]] void follow_up();
   [[gnu::noinline]] void send_events() noexcept;
   [[gnu::noinline]] void wake_idle_waiters() noexcept;
@@ -156,6 +160,7 @@ class queue_state {
   effects pending;
   runner_table runners;
   nested_waits nested;
+  std::optional<std::weak_ptr<history_listener>> history;
   /// Runners that have been posted or started, and have yet to look for work.
   int expected_runners = 0;
 

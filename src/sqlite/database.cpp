@@ -7,6 +7,19 @@
 #include <sqlite3.h>
 
 namespace weir::detail::sqlite {
+namespace {
+
+std::string uri_without_log(const std::filesystem::path& file) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string uri = "file:";
+  for (const char each : file.native()) {
+    const auto byte = static_cast<unsigned char>(each);
+    uri += {'%', digits[byte / 16U], digits[byte % 16U]};
+  }
+  return uri + "?immutable=1";
+}
+
+}  // namespace
 
 error unavailable(const std::filesystem::path& shown, std::string_view what) {
   std::string name = shown.string();
@@ -24,14 +37,19 @@ bool database::rows::next() {
 
 std::int64_t database::rows::integer(int column) const { return sqlite3_column_int64(statement_, column); }
 
+bool database::rows::is_null(int column) const {
+  return column >= sqlite3_data_count(statement_) || sqlite3_column_type(statement_, column) == SQLITE_NULL;
+}
+
 std::optional<std::string_view> database::rows::bytes(int column) const {
-  if (sqlite3_column_type(statement_, column) == SQLITE_NULL) return std::nullopt;
+  if (is_null(column)) return std::nullopt;
   const auto* start = static_cast<const char*>(sqlite3_column_blob(statement_, column));
   return std::string_view{start, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
-void database::rows::bind(int position, std::int64_t value) {
-  owner_->check(sqlite3_bind_int64(statement_, position, value));
+void database::rows::bind(int position, std::optional<std::int64_t> value) {
+  owner_->check(value ? sqlite3_bind_int64(statement_, position, *value)
+                      : sqlite3_bind_null(statement_, position));
 }
 
 void database::rows::bind(int position, std::optional<std::string_view> value) {
@@ -43,12 +61,14 @@ void database::rows::bind(int position, std::optional<std::string_view> value) {
 void database::closer::operator()(sqlite3* connection) const noexcept { sqlite3_close(connection); }
 void database::closer::operator()(sqlite3_stmt* statement) const noexcept { sqlite3_finalize(statement); }
 
-database::database(const std::filesystem::path& file, std::filesystem::path shown, bool is_read_only)
+database::database(const std::filesystem::path& file, std::filesystem::path shown, access how)
     : shown_(std::move(shown)) {
   constexpr int busy_timeout_ms = 10'000;
-  const int flags = (is_read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_NOMUTEX;
+  const int flags = (how == access::write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) |
+                    SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI;
+  const std::string name = how == access::read_without_log ? uri_without_log(file) : file.native();
   sqlite3* opened = nullptr;
-  const int status = sqlite3_open_v2(file.c_str(), &opened, flags, nullptr);
+  const int status = sqlite3_open_v2(name.c_str(), &opened, flags, nullptr);
   connection_.reset(opened);
   check(status);
   sqlite3_busy_timeout(opened, busy_timeout_ms);
@@ -73,10 +93,19 @@ void database::allow_checkpoint_on_close(bool is_allowed) noexcept {
   sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_allowed ? 0 : 1, nullptr);
 }
 
-std::int64_t database::last_inserted() const noexcept { return sqlite3_last_insert_rowid(connection_.get()); }
+// `synchronous = FULL` would cover only a transaction that itself changes something.
+void database::sync() {
+  const int changes = sqlite3_total_changes(connection_.get());
+  if (std::exchange(changes_at_sync_, changes) == changes) return;
+  sqlite3_file* log = nullptr;
+  check(sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_JOURNAL_POINTER,
+                             static_cast<void*>(&log)));
+  if (log->pMethods != nullptr) check(log->pMethods->xSync(log, SQLITE_SYNC_NORMAL));
+}
 
 error database::corrupt() const {
-  return unavailable(shown_, "is corrupt; restore it from a copy, or delete it to start afresh");
+  return unavailable(
+      shown_, "is corrupt; delete it and any -wal file beside it, and then restore a copy or start afresh");
 }
 
 sqlite3_stmt* database::prepared(const char* sql) {

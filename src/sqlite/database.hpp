@@ -32,7 +32,8 @@ class database {
     bool next();
 
     [[nodiscard]] std::int64_t integer(int column) const;
-    /// Nothing for NULL. Valid until `next`.
+    [[nodiscard]] bool is_null(int column) const;
+    /// Nothing for NULL, or for a column that an older format lacks. Valid until `next`.
     [[nodiscard]] std::optional<std::string_view> bytes(int column) const;
 
    private:
@@ -45,15 +46,17 @@ class database {
       (bind(++position, values), ...);
     }
 
-    void bind(int position, std::int64_t value);
+    void bind(int position, std::optional<std::int64_t> value);
     void bind(int position, std::optional<std::string_view> value);
 
     database* owner_;
     sqlite3_stmt* statement_;
   };
 
+  enum class access : std::uint8_t { write, read, read_without_log };
+
   /// Reads and locks nothing yet, and never creates the file. `shown` is for messages.
-  database(const std::filesystem::path& file, std::filesystem::path shown, bool is_read_only);
+  database(const std::filesystem::path& file, std::filesystem::path shown, access how);
 
   /// `sql` must be static, since its prepared form is kept under its address. Bytes are not copied.
   template <class... Values>
@@ -75,7 +78,9 @@ class database {
   /// Whether closing may move the write-ahead log into the file.
   void allow_checkpoint_on_close(bool is_allowed) noexcept;
 
-  [[nodiscard]] std::int64_t last_inserted() const noexcept;
+  /// Makes all that has been committed survive a loss of power. Only with a write-ahead log.
+  void sync();
+
   [[nodiscard]] error corrupt() const;
 
  private:
@@ -90,6 +95,7 @@ class database {
   std::filesystem::path shown_;
   std::unique_ptr<sqlite3, closer> connection_;
   std::map<const char*, std::unique_ptr<sqlite3_stmt, closer>> statements_;
+  int changes_at_sync_ = -1;
 };
 
 }  // namespace weir::detail::sqlite

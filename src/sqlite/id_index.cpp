@@ -33,6 +33,15 @@ void id_index::add(std::int64_t hash, std::int64_t number) {
   is_current_ = false;
 }
 
+void id_index::remove(std::int64_t hash, std::int64_t number) {
+  for (auto [next, end] = latest_.equal_range(hash); next != end; ++next) {
+    if (next->second != number) continue;
+    latest_.erase(next);
+    return;
+  }
+  data_->run("DELETE FROM lookup WHERE id_hash = ? AND number = ?", hash, number);
+}
+
 void id_index::catch_up() {
   if (auto row = data_->query("SELECT last_in_lookup FROM totals");
       row.next() && row.integer(0) != last_in_table_) {

@@ -22,11 +22,13 @@ class id_index {
   /// Another connection may have written since the last transaction.
   void expect_changes() noexcept { is_current_ = false; }
 
-  /// The numbers of the items whose ids have this hash.
+  /// The numbers of the items whose ids have this hash. For a reader, some may have been forgotten.
   [[nodiscard]] std::vector<std::int64_t> numbers_with(std::int64_t hash);
 
   /// Follows `numbers_with`, and the insertion of the item.
   void add(std::int64_t hash, std::int64_t number);
+
+  void remove(std::int64_t hash, std::int64_t number);
 
  private:
   void catch_up();

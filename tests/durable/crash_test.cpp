@@ -36,6 +36,52 @@ TEST_P(any_store, item_that_keeps_killing_its_workers_fails) {
   EXPECT_THAT(calls.events(), ElementsAre("die"));
 }
 
+TEST_P(any_store, item_that_kills_its_workers_takes_no_other_with_it) {
+  // `hang` never ends by itself, so these are under way together.
+  for (int i = 0; i < 2; ++i) ASSERT_EQ(start_worker(2, {"hang", "die later"}).wait(), SIGKILL);
+  const weir::store items = open();
+  ASSERT_TRUE(eventually([&] { return record_of(items, "die later").crashes == 2; }));
+  ASSERT_EQ(record_of(items, "hang").crashes, 2);
+
+  weir::task_queue queue{8};
+  const auto note_company = [&](const std::string& id) {
+    std::this_thread::sleep_for(20ms);
+    calls.note(id + " among " + std::to_string(queue.running() + queue.pending()));
+  };
+  {
+    weir::durable_queue producer{items, queue};
+    producer.add("urgent", "urgent", {.priority = 1}, blocking);
+    producer.add("last", "last", blocking);
+  }
+  weir::durable_queue work{items, queue, note_company};
+  work.on_idle(blocking);
+  EXPECT_THAT(calls.events(),
+              ElementsAre("urgent among 1", "hang among 1", "die later among 1", "last among 1"));
+}
+
+TEST_P(any_store, progress_resets_the_crashes_and_lasts_until_the_item_succeeds) {
+  ASSERT_EQ(start_worker(1, {"die"}).wait(), SIGKILL);
+  {
+    const weir::store items = open();
+    weir::task_queue queue;
+    weir::durable_queue work{items, queue};
+    const auto save_and_fail = [&] {
+      EXPECT_EQ(record_of(items, "die").crashes, 1);
+      work.save_progress("die", "page 2", blocking);
+      EXPECT_EQ(record_of(items, "die").crashes, 0);
+      return weir::fail(work.progress("die"));
+    };
+    EXPECT_EQ(work.run("die", "", save_and_fail, blocking)->record.error, "page 2");
+    EXPECT_THAT(message_of(errc::invalid_task, [&] { work.save_progress("die", "late", blocking); }),
+                HasSubstr("running here"));
+  }
+  const weir::store items = open();
+  weir::task_queue queue;
+  weir::durable_queue work{items, queue};
+  EXPECT_EQ(work.run("die", "", [&] { return work.progress("die"); }, blocking)->record.result, "page 2");
+  EXPECT_EQ(record_of(items, "die").progress, "");
+}
+
 TEST_P(any_store, only_the_run_that_fails_an_item_for_its_crashes_is_told_of_them) {
   ASSERT_EQ(start_worker(1, {"die"}).wait(), SIGKILL);
   weir::task_queue queue;

@@ -52,6 +52,30 @@ TEST_F(state_file, of_version_1_still_opens) {
   EXPECT_THAT(calls.events(), ElementsAre("interrupted", "waiting"));
 }
 
+// A kill leaves the file as it was, and the log cut off anywhere.
+TEST_F(state_file, of_version_1_is_whole_wherever_its_migration_is_cut_off) {
+  const auto contents = [](const weir::store& items) { return items.list(blocking).value().records.size(); };
+  fs::copy_file(VERSION_1_FILE, file);
+  fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
+  EXPECT_EQ(contents(open(true)), 4U);
+  EXPECT_TRUE(contents_of(file) == contents_of(VERSION_1_FILE));
+
+  const weir::store migrating = open();
+  const std::string data = contents_of(file);
+  const std::string log = contents_of(folder / "state-wal");
+  ASSERT_GT(log.size(), 8000U);
+  for (std::size_t size = 0; size < log.size(); size += 2000) {
+    file = folder / std::to_string(size);
+    std::ofstream{file} << data;
+    std::ofstream{file.string() + "-wal"} << log.substr(0, size);
+    const weir::store items = open();
+    EXPECT_EQ(counts_of(items), (store_counts{.pending = 2, .succeeded = 1, .failed = 1}));
+    EXPECT_EQ(contents(items), 4U);
+    EXPECT_EQ(record_of(items, "interrupted").crashes, 1);
+    EXPECT_EQ(*items.forget_older_than(1h, blocking), 0U);
+  }
+}
+
 TEST_F(state_file, finds_ids_on_both_sides_of_an_extension_of_its_index) {
   weir::task_queue queue;
   const auto expect_all = [](const weir::store& items) {
@@ -94,6 +118,36 @@ TEST_F(state_file, refuses_a_second_writer_also_through_a_link) {
   EXPECT_TRUE(first.put("still", "works", blocking));
 }
 
+TEST_F(state_file, refuses_a_second_writer_without_its_lock_file_and_under_another_name) {
+  const worker_process first = start_worker(1, {"hang"});
+  ASSERT_TRUE(worker_prints("called hang"));
+  ASSERT_TRUE(fs::remove(folder / "state-lock"));
+  EXPECT_THAT(refusal(), HasSubstr("in use by another run"));
+  EXPECT_EQ(counts_of(open(true)), (store_counts{.running = 1}));
+  fs::create_hard_link(file, folder / "other");
+  file = folder / "other";
+  EXPECT_THAT(refusal(), HasSubstr("in use by another run"));
+}
+
+TEST_F(state_file, that_was_not_closed_is_opened_only_under_the_name_of_its_log) {
+  ASSERT_EQ(start_worker(1, {"die"}).wait(), SIGKILL);
+  fs::create_hard_link(file, folder / "other");
+  EXPECT_THAT(message_of(errc::unavailable, [&] { static_cast<void>(weir::sqlite_store(folder / "other")); }),
+              HasSubstr("is a hard link"));
+  EXPECT_EQ(counts_of(open()), (store_counts{.pending = 1}));
+}
+
+TEST_F(state_file, put_in_place_of_another_takes_nothing_from_that_ones_log) {
+  ASSERT_TRUE(weir::sqlite_store(folder / "repaired").put("name", "repaired", blocking));
+  ASSERT_EQ(start_worker(1, {"die"}).wait(), SIGKILL);
+  fs::rename(folder / "repaired", file);
+  for (const bool read_only : {true, false}) {
+    const weir::store items = open(read_only);
+    EXPECT_EQ(counts_of(items), store_counts{});
+    EXPECT_EQ(*items.get("name", blocking), "repaired");
+  }
+}
+
 TEST_F(state_file, busy_reader_keeps_no_writer_out) {
   open();
   const weir::store reader = open(true);
@@ -118,7 +172,7 @@ TEST_F(state_file, of_another_program_is_left_untouched) {
 
 TEST_F(state_file, of_a_newer_version_is_left_untouched) {
   open();
-  run_sql("PRAGMA journal_mode = WAL; PRAGMA user_version = 2");
+  run_sql("PRAGMA journal_mode = WAL; PRAGMA user_version = 3");
   expect_refused_untouched("newer weir");
 }
 

@@ -2,6 +2,7 @@
 
 #include "durable/stores.hpp"
 #include "redis/store_session.hpp"
+#include "support/redis_proxy.hpp"
 
 namespace durable {
 namespace {
@@ -60,6 +61,17 @@ TEST_F(shared_store, frozen_worker_loses_its_item_and_cannot_overwrite_the_resul
   EXPECT_EQ(worker.wait(), 0);
   EXPECT_TRUE(worker_prints("stopped hang"));
   EXPECT_EQ(record_of(items, "hang").result, "hang done");
+}
+
+TEST_F(shared_store, worker_that_comes_back_did_not_crash) {
+  const worker_process worker = start_worker(1, {"hang again"});
+  ASSERT_TRUE(worker_prints("called hang again"));
+  const weir::store items = open();
+  worker.signal(SIGSTOP);
+  ASSERT_TRUE(eventually([&] { return record_of(items, "hang again").crashes == 1; }));
+  worker.signal(SIGCONT);
+  ASSERT_TRUE(worker_prints("stopped hang again\ncalled hang again"));
+  EXPECT_EQ(record_of(items, "hang again").crashes, 0);
 }
 
 TEST_F(shared_store, live_worker_keeps_its_item_for_longer_than_a_lease) {
@@ -134,7 +146,7 @@ TEST_F(shared_store, request_that_is_sent_twice_takes_effect_once) {
 TEST_F(shared_store, late_copy_of_a_claim_that_found_nothing_claims_nothing) {
   weir::detail::redis::store_session worker{{server->url(), {}}};
   server->call({"CONFIG", "SET", "slowlog-log-slower-than", "0"});
-  worker.send({"claim", "1", "0", "5", "", "1", "0"}, {});
+  worker.send({"claim", "1", "0", "5", "2", "1", "0", "", "1", "0"}, {});
   weir::detail::redis::command copy;
   for (const auto& logged : server->call({"SLOWLOG", "GET", "100"}).elements) {
     const auto& words = logged.elements.at(3).elements;
@@ -172,6 +184,7 @@ TEST_F(shared_store, stop_callback_that_blocks_on_the_store_is_refused) {
 }
 
 TEST_F(shared_store, loses_no_run_when_the_server_goes_back_to_a_snapshot) {
+  lease = 3s;
   const weir::store items = open();
   weir::durable_queue work{items, queue};
   server->call({"SAVE"});
@@ -183,6 +196,108 @@ TEST_F(shared_store, loses_no_run_when_the_server_goes_back_to_a_snapshot) {
   release = true;
   work.on_idle(blocking);
   EXPECT_EQ(counts_of(items), (store_counts{.succeeded = 5}));
+}
+
+TEST_F(shared_store, workers_restore_what_a_snapshot_lacks) {
+  lease = 3s;
+  const weir::store items = open();
+  weir::durable_queue work{items, queue};
+  ASSERT_TRUE(run(work, "forgotten").get());
+  ASSERT_TRUE(items.put("name", "old", blocking));
+  server->call({"SAVE"});
+  {
+    weir::durable_queue gone{open(), queue};
+    ASSERT_TRUE(run(gone, "of a worker that left").get());
+  }
+  for (const std::string& id : numbered(700)) run(work, id);
+  for (const char* id : {"bad", "of a worker that left"}) run(work, id);
+  work.on_idle(blocking);
+  work.add("waits", "its payload", blocking);
+  items.set_result("7", "replaced", blocking);
+  ASSERT_TRUE(items.put("name", "new", blocking));
+  ASSERT_TRUE(items.forget("forgotten", blocking));
+  const weir::page before = *items.list(blocking);
+  const std::size_t called = calls.events().size();
+
+  for (int times = 1; times <= 2; ++times) {
+    server->kill();
+    server->start();
+    EXPECT_THAT(items.list(blocking)->records, testing::UnorderedElementsAreArray(before.records));
+    EXPECT_TRUE(notices.sees("has gone back to older data", times));
+    EXPECT_EQ(*items.get("name", blocking), "new");
+  }
+  EXPECT_EQ(counts_of(items), (store_counts{.pending = 1, .succeeded = 701, .failed = 1}));
+  EXPECT_EQ(calls.events().size(), called);
+}
+
+TEST(write_log, gives_what_follows_a_mark_unless_that_has_been_dropped) {
+  using weir::detail::redis::command;
+  weir::detail::redis::write_log log{50};  // Two entries for each file.
+  for (int mark = 1; mark <= 6; ++mark) log.append(mark, {std::to_string(mark), ""});
+  EXPECT_EQ(log.take_after(1), std::nullopt);
+  EXPECT_THAT(log.take_after(3).value(), ElementsAre(command{"4", ""}, command{"5", ""}, command{"6", ""}));
+  log.append(4, {"again"});
+  EXPECT_THAT(log.take_after(2).value(), ElementsAre(command{"3", ""}, command{"again"}));
+  EXPECT_THAT(log.take_after(2).value(), IsEmpty());
+}
+
+TEST_F(shared_store, notices_the_eviction_of_any_one_key) {
+  for (const char* part :
+       {"", ":1:items", ":1:results", ":1:order", ":1:backlog", ":1:failed", ":1:workers"}) {
+    server->call({"FLUSHALL"});
+    const weir::store items = open();
+    weir::durable_queue work{items, queue};
+    ASSERT_TRUE(run(work, "a").get() && run(work, "bad").get());
+    work.add("waits", "", blocking);
+    ASSERT_EQ(server->call({"DEL", std::string{"weir:{test}:store"} + part}).integer, 1);
+    EXPECT_THAT(items.counts(blocking).error().message(), HasSubstr("evicted")) << part;
+  }
+}
+
+TEST_F(shared_store, of_version_1_is_migrated_once_its_workers_have_gone) {
+  const auto format = [&] { return server->call({"HGET", "weir:{test}:store", "format"}).text; };
+  server->call({"EVAL", contents_of(VERSION_1_KEYS), "0"});
+  const std::vector<weir::record> before = open(true).list(blocking)->records;
+  EXPECT_THAT(before,
+              ElementsAre(weir::record{"good", "a payload", item_state::succeeded, "a result"},
+                          weir::record{std::string(50, 'x'), "long", item_state::succeeded, "its result"},
+                          weir::record{"bad", "bad", item_state::failed, "", "an error"},
+                          weir::record{.id = "interrupted", .payload = "interrupted", .crashes = 1},
+                          weir::record{"waiting", "waiting"}));
+
+  server->call({"ZADD", "weir:{test}:store:1:workers", "+inf", "alive.1"});
+  EXPECT_THAT(message_of(errc::unavailable, [&] { open(); }), HasSubstr("workers of weir 1.0"));
+  EXPECT_EQ(format(), "1");
+  server->call({"ZREM", "weir:{test}:store:1:workers", "alive.1"});
+
+  const weir::store items = open();
+  EXPECT_EQ(format(), "2");  // Which weir 1.0 refuses as newer.
+  EXPECT_EQ(*items.get("a name", blocking), "a value");
+  EXPECT_EQ(*items.forget_older_than(1h, blocking), 0U);
+  weir::durable_queue work{items, queue, handler};
+  EXPECT_EQ(run(work, std::string(50, 'x')).get()->record.result, "its result");
+  work.on_idle(blocking);
+  EXPECT_THAT(calls.events(), testing::UnorderedElementsAre("interrupted", "waiting"));
+  EXPECT_EQ(counts_of(items), (store_counts{.succeeded = 4, .failed = 1}));
+}
+
+TEST_F(shared_store, at_a_distance_calls_an_item_without_waiting_for_its_mark) {
+  const weir::test::delay_proxy far{server->port(), 5ms};
+  const std::string url = "redis://127.0.0.1:" + std::to_string(far.port()) + "/0?name=test";
+  weir::durable_queue work{weir::redis_store(url), queue};
+  queue.pause();
+  ending item = run(work, "a");
+  ASSERT_TRUE(eventually([&] { return queue.pending() == 1; }));
+  kill(server->pid(), SIGSTOP);
+  queue.resume();
+  EXPECT_TRUE(calls.sees("a"));
+  kill(server->pid(), SIGCONT);
+  EXPECT_EQ(item.get()->record.result, "a done");
+
+  // So its worker's death must count as a crash all the same.
+  ASSERT_EQ(worker_process(folder / "output", {url, "1", "die"}).wait(), SIGKILL);
+  const weir::store outside = open(true);
+  EXPECT_TRUE(eventually([&] { return record_of(outside, "die").crashes == 1; }));
 }
 
 TEST_F(shared_store, notices_that_its_data_has_vanished_or_been_replaced) {
@@ -206,7 +321,7 @@ TEST_F(shared_store, gives_up_on_a_server_that_stays_away) {
 }
 
 TEST_F(shared_store, of_a_newer_format_is_left_untouched) {
-  server->call({"HSET", "weir:{test}:store", "format", "2"});
+  server->call({"HSET", "weir:{test}:store", "format", "3"});
   EXPECT_THAT(message_of(errc::unavailable, [&] { open(); }), HasSubstr("newer weir"));
   EXPECT_EQ(server->call({"DBSIZE"}).integer, 1);
 }

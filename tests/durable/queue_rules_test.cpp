@@ -5,38 +5,30 @@
 namespace durable {
 namespace {
 
-/// Keeps the store's thread busy, so that a granted item cannot be marked as running.
+/// Freezes the server, so that a granted item cannot be marked as running.
 class stalled_store {
  public:
-  explicit stalled_store(const weir::store& items) {
-    std::promise<void> stalled;
-    std::future<void> has_stalled = stalled.get_future();
-    // A future's token is called on the store's thread.
-    ended_ = items.counts(asio::use_future(
-        [stalled = std::make_shared<std::promise<void>>(std::move(stalled)),
-         resumed = resume_.get_future().share()](const weir::result<store_counts>& /*unused*/) {
-          stalled->set_value();
-          resumed.wait();
-        }));
-    has_stalled.wait();
+  explicit stalled_store(const weir::test::redis_server& server) : pid_(server.pid()) {
+    kill(pid_, SIGSTOP);
+    waitpid(pid_, nullptr, WUNTRACED);
   }
   stalled_store(const stalled_store&) = delete;
   stalled_store& operator=(const stalled_store&) = delete;
-  ~stalled_store() { resume_.set_value(); }
+  ~stalled_store() { kill(pid_, SIGCONT); }
 
  private:
-  std::promise<void> resume_;
-  std::future<void> ended_;
+  pid_t pid_;
 };
 
-TEST_F(with_store, DISABLED_item_granted_before_a_throttle_waits_for_the_pause) {
+TEST_F(with_store, item_granted_before_a_throttle_waits_for_the_pause) {
+  server.emplace();
   const weir::store items = open();
   weir::task_queue queue{{.limit = 2, .throttle = {.max_attempts = 1}, .paused = true}};
   weir::durable_queue work{items, queue};
   ending item = run(work, "a");
   ASSERT_TRUE(eventually([&] { return queue.pending() == 1; }));
   {
-    const stalled_store stalled{items};
+    const stalled_store stalled{*server};
     queue.resume();
     auto refused = queue.add([] { return weir::throttled(10min); });
     EXPECT_EQ(refused.wait(blocking).error().code(), errc::throttled);
@@ -49,13 +41,14 @@ TEST_F(with_store, DISABLED_item_granted_before_a_throttle_waits_for_the_pause) 
 }
 
 TEST_F(with_store, item_cancelled_before_its_call_spends_no_rate) {
+  server.emplace();
   const weir::store items = open();
   weir::task_queue queue{{.limit = 2, .rates = {{2, 1h}}, .paused = true}};
   weir::durable_queue work{items, queue};
   ending item = run(work, "a");
   ASSERT_TRUE(eventually([&] { return queue.pending() == 1; }));
   {
-    const stalled_store stalled{items};
+    const stalled_store stalled{*server};
     queue.resume();
     queue.add([] {}).get();  // Granted after the item.
     queue.cancel();
@@ -106,6 +99,72 @@ TEST_P(any_store, item_that_waits_for_itself_would_deadlock) {
   };
   const auto outer = [&] { EXPECT_TRUE(work.run("b", "", inner, blocking)->ran_here); };
   EXPECT_TRUE(work.run("a", "", outer, blocking)->ran_here);
+}
+
+TEST_P(any_store, DISABLED_handler_keeps_each_items_options_through_a_restart) {
+  {
+    weir::task_queue unused;
+    weir::durable_queue producer{open(), unused};
+    producer.add("late", "late", {.priority = -1}, blocking);
+    producer.add("plain", "plain", blocking);
+    producer.add("slow", "slow", {.priority = 1, .timeout = 1ms, .name = "times out"}, blocking);
+    producer.add("dear", "dear", {.priority = 9000, .key = "a 1", .cost = 6, .name = "too dear"}, blocking);
+    producer.add("first", "first", {.priority = 2, .key = "b", .cost = 5, .name = "fits"}, blocking);
+    EXPECT_THAT(message_of(errc::invalid_task, [&] { producer.add("x", "", {.cost = -1}, blocking); }),
+                HasSubstr("cost"));
+  }
+  const auto on_event = [&](const weir::event& each) {
+    if (each.kind != weir::event::settled) return;
+    notices.note(each.key + '/' + each.name + (each.failure ? " failed" : ""));
+  };
+  const weir::store items = open();
+  weir::task_queue queue{{.limit = 1, .per_key_cost_rates = {{5, 1h}}, .on_event = on_event}};
+  weir::durable_queue work{items, queue, handler};
+  work.on_idle(blocking);
+  queue.on_idle(blocking);
+  EXPECT_THAT(calls.events(), ElementsAre("first", "slow", "plain", "late"));
+  EXPECT_THAT(notices.events(), ElementsAre("a 1/too dear failed", "b/fits", "/times out failed", "/", "/"));
+}
+
+TEST_P(any_store, DISABLED_rates_and_pauses_hold_across_a_restart) {
+  const weir::queue_options options{.rates = {{3, 1h}}, .throttle = {.max_attempts = 1}};
+  {
+    weir::task_queue queue{options};
+    weir::durable_queue work{open(), queue};
+    queue.add([] {}).get();  // Tasks that are no items count too.
+    const auto refused =
+        work.run("a", "", [] { return weir::throttled(10min); }, {.key = "paused"}, blocking);
+    EXPECT_EQ(refused->failure->code(), errc::throttled);
+  }
+  weir::task_queue queue{options};
+  weir::durable_queue work{open(), queue};
+  ending paused = run(work, "b", {.key = "paused"});
+  ASSERT_TRUE(eventually([&] { return queue.pending() == 1; }));
+  EXPECT_TRUE(run(work, "c").get()->ran_here);
+  ending beyond_rate = run(work, "d");
+  EXPECT_TRUE(eventually([&] { return queue.pending() == 2 && queue.stats().held_by == weir::hold::rate; }));
+  queue.clear();
+  EXPECT_FALSE(paused.get());
+  EXPECT_FALSE(beyond_rate.get());
+  EXPECT_THAT(calls.events(), ElementsAre("c"));
+}
+
+TEST_F(with_store, DISABLED_attempt_of_an_item_states_quotas_and_outages) {
+  weir::task_queue queue{1};
+  const auto speak = [&](const std::string& id, weir::attempt& now) -> weir::result<void> {
+    calls.note(id + std::to_string(now.number()));
+    if (now.number() == 1) return weir::outage("away");
+    now.report({.remaining = 0, .reset = 10min});
+    return {};
+  };
+  const weir::store items = open();
+  weir::durable_queue work{items, queue, speak};
+  work.add("a", "a", blocking);
+  work.on_idle(blocking);
+  work.add("b", "b", blocking);
+  EXPECT_TRUE(eventually([&] { return queue.stats().held_by == weir::hold::quota; }));
+  EXPECT_THAT(calls.events(), ElementsAre("a1", "a2"));
+  EXPECT_EQ(counts_of(items), (store_counts{.pending = 1, .succeeded = 1}));
 }
 
 }  // namespace

@@ -118,5 +118,33 @@ TEST_P(any_store, refuses_an_id_past_the_limit_and_stays_usable) {
 INSTANTIATE_TEST_SUITE_P(durable, any_store, testing::Values("sqlite", "redis"),
                          [](const auto& kind) { return kind.param; });
 
+TEST_P(any_store, forgets_ended_items_by_id_and_by_age) {
+  const weir::store items = open();
+  weir::task_queue queue{8};
+  weir::durable_queue work{items, queue};
+  const std::string long_id(100, 'x');
+  for (const std::string& id : numbered(1100)) run(work, id);
+  work.add("", "waits", blocking);
+  run(work, "bad");
+  run(work, long_id);
+  work.on_idle(blocking);
+
+  const std::vector<std::pair<std::string, std::uint64_t>> cases{
+      {"5", 1}, {"5", 0}, {"", 0}, {"bad", 1}, {long_id, 1}};
+  for (const auto& [id, removed] : cases) EXPECT_EQ(*items.forget(id, blocking), removed) << id;
+  EXPECT_EQ(ids_in(items).size(), 1100U);
+  EXPECT_THAT(ids_in(items, item_state::failed), IsEmpty());
+  EXPECT_EQ(*items.forget_older_than(1h, blocking), 0U);
+  EXPECT_EQ(*items.forget_older_than(0s, blocking), 1099U);
+  EXPECT_EQ(counts_of(items), (store_counts{.pending = 1}));
+  EXPECT_TRUE(run(work, "5").get()->ran_here);
+  items.sync(blocking);
+  EXPECT_THAT(ids_in(open(true)), ElementsAre("", "5"));
+  EXPECT_FALSE(open(true).forget("5", blocking));
+  EXPECT_THROW(static_cast<void>(items.forget_older_than(-1s, blocking)), std::invalid_argument);
+  if (!server) return;
+  EXPECT_EQ(server->call({"LLEN", "weir:{test}:store:1:order"}).integer, 4);
+}
+
 }  // namespace
 }  // namespace durable

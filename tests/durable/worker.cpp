@@ -1,9 +1,11 @@
 // A process for the tests to kill and freeze. It adds the ITEMS, and works off the backlog at LIMIT.
-// It prints "called ID" for each call. The item `die` kills it, and `hang` runs until it is asked to stop.
+// It prints "called ID" for each call. The item `hang` runs until it is asked to stop, `die` kills it, and
+// `die later` does so once `hang` has begun. `hang again` stays pending when it is stopped.
 // Usage: worker PATH_OR_URL LIMIT [ITEM...]
 
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
@@ -19,19 +21,25 @@ using namespace std::chrono_literals;
 
 namespace {
 
+std::atomic<bool> is_hanging;
+
 void print(const std::string& line) {
   if (write(STDOUT_FILENO, (line + '\n').c_str(), line.size() + 1) < 0) _exit(1);
 }
 
 std::string work_on(const weir::store& items, const std::string& id, const std::stop_token& stop) {
   print("called " + id);
-  if (id == "die") static_cast<void>(std::raise(SIGKILL));
-  if (id == "hang") {
+  if (id == "die later") is_hanging.wait(false);
+  if (id.starts_with("die")) static_cast<void>(std::raise(SIGKILL));
+  if (id.starts_with("hang")) {
+    is_hanging = true;
+    is_hanging.notify_all();
     std::mutex mutex;
     std::unique_lock lock{mutex};
     std::condition_variable_any{}.wait(lock, stop, [] { return false; });
     items.set_result(id, "set by the worker", weir::blocking);
     print("stopped " + id);
+    if (id == "hang again") throw weir::error(weir::errc::cancelled);
   }
   std::this_thread::sleep_for(200us);
   return "from the worker";
