@@ -53,7 +53,7 @@ nginx_row() {
   measure weir curl
   table "For each request" weir Peer Ratio Target
   row "weir http -j32, 20,000 GETs from nginx" "$(ratio "${median[weir]}" $gets 1) µs" \
-    "curl --parallel $(ratio "${median[curl]}" $gets 1) µs" "$(ratio "${median[weir]}" "${median[curl]}")× the cost" "at most 1×"
+    "curl --parallel $(ratio "${median[curl]}" $gets 1) µs" "$(ratio "${median[weir]}" "${median[curl]}")× the cost" "at most 0.7×"
 }
 
 (($# > 0)) || set -- api nginx

@@ -12,7 +12,12 @@ for group in "$@"; do
     queue | growth | threads | compile) "$here/library.sh" "$build" "$group" ;;
     throttles) echo && "$build/bench/weir_throttles" ;;
     redis) "$here/redis.sh" "$build/cli/weir" ;;
-    command | http) "$here/$group.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api" ;;
+    command) "$here/command.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api" ;;
+    http)
+      "$here/http.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api"
+      "$here/peers/build.sh" "$build" limiters >&2
+      "$here/limiters.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api" "$build/peers/limiters"
+      ;;
     *) echo "bench: no group is called $group" >&2 && exit 2 ;;
   esac
 done

@@ -1,12 +1,20 @@
 if(TARGET weir::boost)
   add_executable(beast_pages beast_pages.cpp)
-  target_link_libraries(beast_pages PRIVATE weir::boost)
+  target_link_libraries(beast_pages PRIVATE weir::boost weir::http)
   add_test(NAME example.beast_pages
-           COMMAND ${PROJECT_SOURCE_DIR}/tests/http/beast_pages.sh $<TARGET_FILE:beast_pages> $<TARGET_FILE:weir_test_api>)
+           COMMAND ${PROJECT_SOURCE_DIR}/tests/http/example_client.sh $<TARGET_FILE:beast_pages> $<TARGET_FILE:weir_test_api>)
 endif()
 
 if(NOT TARGET weir::weir)
   return()
+endif()
+
+if(TARGET weir_command)
+  find_package(CURL REQUIRED)
+  add_executable(blocking_client blocking_client.cpp)
+  target_link_libraries(blocking_client PRIVATE weir::weir weir::http CURL::libcurl)
+  add_test(NAME example.blocking_client
+           COMMAND ${PROJECT_SOURCE_DIR}/tests/http/example_client.sh $<TARGET_FILE:blocking_client> $<TARGET_FILE:weir_test_api>)
 endif()
 
 foreach(example IN ITEMS mixed_tasks user_lookups uploads rerun_failures)

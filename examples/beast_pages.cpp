@@ -1,11 +1,13 @@
 // Fetches pages through Boost.Beast, three at a time, and prints them in the order asked.
-// Link weir::boost. Usage: beast_pages HOST PORT PATH...
+// weir::http reads each reply, so the queue keeps to the server's quota and waits when it is refused.
+// Link weir::boost and weir::http. Usage: beast_pages HOST PORT PATH...
 
 #include <chrono>
 #include <iostream>
 #include <string>
 #include <vector>
 
+#include <weir/http.hpp>
 #include <weir/weir.hpp>
 
 #include <boost/asio/connect.hpp>
@@ -26,7 +28,7 @@ struct site {
 };
 
 // A timeout cancels whichever operation is under way. What Beast throws is a failure, and is tried again.
-asio::awaitable<weir::result<std::string>> fetch(const site& from, std::string path) {
+asio::awaitable<weir::result<std::string>> fetch(const site& from, std::string path, weir::attempt& now) {
   tcp::socket socket{co_await asio::this_coro::executor};
   co_await asio::async_connect(socket, from.addresses, asio::use_awaitable);
 
@@ -38,11 +40,11 @@ asio::awaitable<weir::result<std::string>> fetch(const site& from, std::string p
   http::response<http::string_body> reply;
   co_await http::async_read(socket, buffer, reply, asio::use_awaitable);
 
-  const unsigned status = reply.result_int();
-  if (status == 200) co_return std::move(reply.body());
-  if (status == 429) co_return weir::throttled();
-  const std::string reason = "HTTP " + std::to_string(status);
-  co_return status >= 500 ? weir::fail(reason) : weir::fail_permanently(reason);
+  weir::http::reply got{.status = static_cast<int>(reply.result_int()), .body = reply.body()};
+  for (const auto& field : reply) got.headers.push_back({field.name_string(), field.value()});
+  const weir::result<void> judged = weir::http::apply(weir::http::judge(got), now);
+  if (!judged) co_return judged.error();
+  co_return std::move(reply.body());
 }
 
 asio::awaitable<bool> print_pages(std::string host, std::string port, std::vector<std::string> paths) {
@@ -52,7 +54,9 @@ asio::awaitable<bool> print_pages(std::string host, std::string port, std::vecto
   const site from{host + ':' + port, addresses};
 
   weir::task_queue queue{executor, {.limit = 3, .timeout = 30s, .retry = {.retries = 2}}};
-  const auto fetch_path = [&from](const std::string& path) { return fetch(from, path); };
+  const auto fetch_path = [&from](const std::string& path, weir::attempt& now) {
+    return fetch(from, path, now);
+  };
   const auto pages = co_await queue.map(paths, fetch_path);
 
   bool has_all = true;

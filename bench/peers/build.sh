@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the peers of one language. Usage: build.sh BUILD_DIR go|rust|node
+# Builds the peers of one language. Usage: build.sh BUILD_DIR go|rust|node|limiters
 set -euo pipefail
 
 # In a copy, because these tools write beside their sources.
@@ -10,7 +10,7 @@ cd "$1/peers/$2"
 case $2 in
   go) GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE=$PWD/cache go build -o sample main.go ;;
   rust) PATH=/usr/bin:$PATH CARGO_HOME=$PWD/home cargo build --quiet --release ;;
-  node)
+  node | limiters)
     node --version >/dev/null # The packages may have outlasted it.
     [[ node_modules -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund
     ;;

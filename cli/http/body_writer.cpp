@@ -22,7 +22,7 @@ constexpr std::uint64_t reserved_space = 256 * mebibyte;
 
 void body_writer::expect(std::uint64_t size) {
   is_size_known_ = true;
-  check_size(size);
+  check_size(size_ + size);
 }
 
 void body_writer::check_size(std::uint64_t size) const {
@@ -53,11 +53,8 @@ void body_writer::append(std::string_view bytes) {
   check_size(size_);
   if (size_ / mebibyte != before / mebibyte) check_free_space();
   try {
-    if (file_ != nullptr) {
-      file_->append(bytes);
-    } else {
-      printed_.append(bytes);
-    }
+    if (file_ != nullptr) file_->append(bytes);
+    if (file_ == nullptr || before < bytes_judged_) printed_.append(bytes);
   } catch (const fatal_error& unwritable) {
     if (before < mebibyte) throw;
     throw item_error(fmt::format("after {} MiB of the body: {}", before / mebibyte, unwritable.what()));

@@ -13,9 +13,15 @@ namespace cli {
 /// fill the disk and so end the run.
 class body_writer {
  public:
-  /// Writes to `file` unless that is null. `max_size` is that of `--max-filesize`.
-  body_writer(download* file, spool& printed, std::optional<std::uint64_t> max_size) noexcept
-      : file_(file), printed_(printed), max_size_(max_size) {}
+  /// Writes to `file` unless that is null, and then only its first `bytes_judged` to the spool. `max_size` is
+  /// that of `--max-filesize`.
+  body_writer(download* file, spool& printed, std::optional<std::uint64_t> max_size,
+              std::uint64_t bytes_judged) noexcept
+      : file_(file),
+        printed_(printed),
+        max_size_(max_size),
+        bytes_judged_(bytes_judged),
+        size_(file != nullptr ? file->size() : 0) {}
 
   /// Notes the size that the reply announces. Throws `item_error`.
   void expect(std::uint64_t size);
@@ -30,8 +36,9 @@ class body_writer {
   download* file_;
   spool& printed_;
   std::optional<std::uint64_t> max_size_;
+  std::uint64_t bytes_judged_;
+  std::uint64_t size_;
   bool is_size_known_ = false;
-  std::uint64_t size_ = 0;
 };
 
 }  // namespace cli

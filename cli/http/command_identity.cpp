@@ -43,6 +43,13 @@ std::string command_identity(const http_options& options) {
   for (const std::string& argument : options.form) add("form", argument);
   add("upload", options.upload);
   add("output", options.output);
+  const paging_options& paging = options.paging;
+  if (paging.follows_links) add("paginate", "");
+  add("cursor", paging.cursor);
+  add("page", paging.page);
+  add("offset", paging.offset);
+  add("each", paging.each);
+  if (paging.max_pages) add("max-pages", std::to_string(*paging.max_pages));
   return identity;
 }
 

@@ -78,6 +78,10 @@ std::string curl_command(const http_options& options, const request_settings& se
   if (asks_for_compression(settings, asked)) command.add("--compressed");
   if (options.max_filesize) command.add("--max-filesize", std::to_string(*options.max_filesize));
   if (options.cacert) command.add("--cacert", *options.cacert);
+  if (options.cert) command.add("--cert", *options.cert);
+  if (options.key) command.add("--key", *options.key);
+  if (options.aws_sigv4) command.add("--aws-sigv4", *options.aws_sigv4);
+  if (options.header_command) command.add("-H @<(sh -c " + shell_quoted(*options.header_command) + ")");
   for (const std::string& argument : options.headers) {
     if (argument.starts_with('@')) command.add("-H", argument);
   }

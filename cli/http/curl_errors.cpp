@@ -27,10 +27,20 @@ std::string explain_curl_error(CURL* easy, CURLcode code, std::string_view detai
   if (const auto refusal = info_of<long>(easy, CURLINFO_HTTP_CONNECTCODE); refusal >= 300) {
     return fmt::format("the proxy answered HTTP {}", refusal);
   }
+  // libcurl has no code of its own for a key that cannot be loaded.
+  if (detail.starts_with("unable to set private key")) {
+    throw fatal_error(exit_code::bad_usage,
+                      "the private key does not match --cert, or needs its password: --cert FILE:PASSWORD");
+  }
+  if (detail.find("certificate required") != std::string_view::npos) {
+    return "the server wants a client certificate; see --cert";
+  }
   switch (code) {
     case CURLE_SSL_CACERT_BADFILE:
       throw fatal_error(exit_code::bad_usage,
                         fmt::format("cannot load the trusted certificates: {}", detail));
+    case CURLE_SSL_CERTPROBLEM:
+      throw fatal_error(exit_code::bad_usage, fmt::format("cannot use --cert: {}", detail));
     case CURLE_PEER_FAILED_VERIFICATION: return explain_bad_certificate(detail);
     case CURLE_URL_MALFORMAT: return "not a valid URL";
     case CURLE_UNSUPPORTED_PROTOCOL:
@@ -47,6 +57,11 @@ std::string explain_curl_error(CURL* easy, CURLcode code, std::string_view detai
     case CURLE_PARTIAL_FILE: return "the connection closed in mid-reply";
     default: return curl_easy_strerror(code);
   }
+}
+
+bool is_broken_connection(CURLcode code) noexcept {
+  return code == CURLE_GOT_NOTHING || code == CURLE_PARTIAL_FILE || code == CURLE_RECV_ERROR ||
+         code == CURLE_SEND_ERROR || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
 }
 
 bool is_final_curl_error(CURLcode code) noexcept {

@@ -23,6 +23,7 @@ constexpr time_limits::duration check_interval = 100ms;
 constexpr time_limits::duration longest_tick = 250ms;
 constexpr time_limits::duration stall_before_notice = 30s;
 constexpr time_limits::duration time_between_notices = 5min;
+constexpr std::uint64_t large_transfer = std::uint64_t{1} << 20;
 
 multi_handle make_multi_handle(long connections_in_use) {
   multi_handle multi{allocated(curl_multi_init())};
@@ -153,6 +154,7 @@ void curl_thread::send_or_finish(slot& used, bool has_request) {
     if (curl_multi_add_handle(multi_.get(), used.easy.get()) == CURLM_OK) return;
     work.note_exception(std::make_exception_ptr(std::bad_alloc{}));
   }
+  note_progress(used);
   work.end();
   if (work.was_misdirected()) replace_pool_of(used);
   if (work.needs_new_handle() || used.pool != pool_) {
@@ -183,12 +185,18 @@ void curl_thread::abort_stopped() {
   }
 }
 
+void curl_thread::note_progress(slot& used) noexcept {
+  const std::uint64_t now = used.current->work().progress();
+  const std::uint64_t before = std::exchange(used.progress, now);
+  if (now != before) used.progressed_at = awake_time_;
+  if (now > before && now >= large_transfer) bytes_moved_ += before < large_transfer ? now : now - before;
+}
+
 void curl_thread::check_time_limits() {
   next_check_ = awake_time_ + check_interval;
   for (const auto& each : slots_) {
     if (!each->current) continue;
-    const std::uint64_t progress = each->current->work().progress();
-    if (std::exchange(each->progress, progress) != progress) each->progressed_at = awake_time_;
+    note_progress(*each);
     const duration stalled_for = awake_time_ - each->progressed_at;
     if (awake_time_ - each->started_at >= limits_.total) {
       time_out(*each, "timeout after " + spoken(limits_.total));

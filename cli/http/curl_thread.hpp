@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -43,6 +44,9 @@ class curl_thread {
 
   void submit(std::unique_ptr<operation> next);
 
+  /// By large transfers. Any thread may ask.
+  [[nodiscard]] std::uint64_t bytes_moved() const noexcept { return bytes_moved_; }
+
  private:
   using duration = time_limits::duration;
 
@@ -73,6 +77,7 @@ class curl_thread {
   void send_or_finish(slot& used, bool has_request);
   void collect_ended();
   void abort_stopped();
+  void note_progress(slot& used) noexcept;
   void check_time_limits();
   void time_out(slot& used, std::string reason);
   void report_stall(const slot& used);
@@ -83,6 +88,7 @@ class curl_thread {
   time_limits limits_;
   listener events_;
   multi_handle multi_;
+  std::atomic<std::uint64_t> bytes_moved_{0};
 
   std::mutex mutex_;  // Guards this group.
   operations submitted_;

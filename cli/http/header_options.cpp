@@ -1,6 +1,7 @@
 #include "http/header_options.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -24,6 +25,23 @@ bool is_header_line(std::string_view line) {
 
 }  // namespace
 
+std::vector<std::string> parse_header_lines(std::string_view text, std::string_view source) {
+  std::vector<std::string> lines;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view raw = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(raw.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    const std::string_view line = trimmed(raw);
+    if (line.empty() || line.starts_with('#')) continue;
+    if (!is_header_line(line)) {
+      throw fatal_error(exit_code::bad_usage, fmt::format("line {} of {} is not a header: write {}", number,
+                                                          source, header_spellings));
+    }
+    lines.emplace_back(line);
+  }
+  return lines;
+}
+
 header_options::header_options(const std::vector<std::string>& arguments, template_set& templates) {
   for (const std::string& argument : arguments) {
     if (argument.starts_with('@')) {
@@ -41,20 +59,9 @@ header_options::header_options(const std::vector<std::string>& arguments, templa
 }
 
 void header_options::read_file(const std::string& path) {
-  const std::string text = read_option_file("-H", path);
-  std::string_view rest = text;
-  for (int number = 1; !rest.empty(); ++number) {
-    const std::string_view raw = rest.substr(0, rest.find_first_of("\r\n"));
-    rest.remove_prefix(raw.size());
-    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
-    const std::string_view line = trimmed(raw);
-    if (line.empty() || line.starts_with('#')) continue;
-    if (!is_header_line(line)) {
-      throw fatal_error(exit_code::bad_usage, fmt::format("line {} of {} is not a header: write {}", number,
-                                                          path, header_spellings));
-    }
-    saved_.emplace_back(line);
+  for (std::string& line : parse_header_lines(read_option_file("-H", path), path)) {
     note_content_type(line);
+    saved_.push_back(std::move(line));
   }
 }
 

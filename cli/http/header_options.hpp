@@ -9,6 +9,9 @@
 
 namespace cli {
 
+/// Skips blank lines and comments. Throws `fatal_error`, which names `source` and shows no line.
+[[nodiscard]] std::vector<std::string> parse_header_lines(std::string_view text, std::string_view source);
+
 /// The arguments of `-H`.
 class header_options {
  public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <stop_token>
@@ -22,6 +23,8 @@ class http_client {
   /// Completes on the loop once the transfer has ended, which it does promptly after a stop. The
   /// arguments outlive the wait.
   [[nodiscard]] asio::awaitable<void> run(transfer& work, const std::stop_token& stop);
+
+  [[nodiscard]] std::uint64_t bytes_moved() const noexcept { return thread_ ? thread_->bytes_moved() : 0; }
 
  private:
   void start_thread();

@@ -17,11 +17,11 @@ constexpr std::uint64_t most_header_kibibytes = 256;
 constexpr std::uint64_t most_redirect_body_bytes = std::uint64_t{1} << 20;
 
 /// For a `Content-Range` such as `bytes 0-99/100`.
-bool covers_whole_file(std::string_view range) {
+bool runs_to_the_end(std::string_view range, std::uint64_t from) {
   const std::string_view size_text = range.substr(range.rfind('/') + 1);
   std::uint64_t size = 0;
   std::from_chars(size_text.data(), size_text.data() + size_text.size(), size);
-  return range == fmt::format("bytes 0-{}/{}", size - 1, size);
+  return range == fmt::format("bytes {}-{}/{}", from, size - 1, size);
 }
 
 }  // namespace
@@ -45,13 +45,15 @@ void incoming::take_header_line(std::string_view line) {
     has_all_headers_ = false;
     header_text_.clear();
   }
-  if (line == "\r\n" || line == "\n") has_all_headers_ = true;
-  if (settings_.method == "HEAD") header_text_ += line;
+  if (has_all_headers_) return;  // A trailer.
+  has_all_headers_ = line == "\r\n" || line == "\n";
+  header_text_ += line;
 }
 
 bool incoming::take_body(std::string_view bytes) {
   body_bytes_ += bytes.size();
   if (!decoder_ && is_redirected()) return body_bytes_ <= most_redirect_body_bytes;
+  if (!decoder_ && misses_the_rest()) return false;
   try {
     if (!decoder_) begin_body();
     decoder_->feed(bytes);
@@ -62,10 +64,38 @@ bool incoming::take_body(std::string_view bytes) {
   }
 }
 
+bool incoming::misses_the_rest() const {
+  if (!asks_for_rest_ || !has_all_headers_ || writer_) return false;
+  if (status() != 206) return status() == 416;
+  // Some servers ignore If-Range.
+  const std::string_view stated = header(file_->validator().starts_with('"') ? "ETag" : "Last-Modified");
+  return (!stated.empty() && stated != file_->validator()) || !content_encoding().empty() ||
+         !runs_to_the_end(header("Content-Range"), file_->size());
+}
+
+// What tells a later request whether the file is still the same. Empty if this reply cannot be continued.
+std::string_view incoming::validator() const {
+  if (status() != 200 || settings_.method != "GET" || asks_for_range(settings_, asked_) ||
+      !content_encoding().empty()) {
+    return {};
+  }
+  if (const std::string_view tag = header("ETag"); !tag.empty()) return tag.starts_with('"') ? tag : "";
+  // A file may change again within the second in which it was sent.
+  const bool is_settled = header("Date") != header("Last-Modified");
+  return is_settled ? header("Last-Modified") : "";
+}
+
 void incoming::begin_body() {
-  const bool is_partial = status() == 206 && is_byte_range();
+  const bool is_rest = asks_for_rest_ && status() == 206;
+  const bool is_partial = !is_rest && status() == 206 && is_byte_range();
   if (is_partial) check_partial_content();
-  writer_.emplace(is_success(status()) ? file_ : nullptr, body_, settings_.max_body_size);
+  download* const file = is_success(status()) ? file_ : nullptr;
+  if (is_rest) {
+    file_->copy_start(body_, settings_.bytes_judged);
+  } else if (file != nullptr) {
+    file->start_over(validator());
+  }
+  writer_.emplace(file, body_, settings_.max_body_size, settings_.bytes_judged);
   // A range counts the bytes as they are sent, and a part of a compressed stream cannot be unpacked.
   const std::string encoding = is_partial && asks_for_range(settings_, asked_) ? "" : content_encoding();
   decoder_.emplace(encoding, !encoding.empty() && is_success(status()) && is_gzip_file(),
@@ -81,7 +111,7 @@ bool incoming::is_byte_range() const noexcept {
 }
 
 void incoming::check_partial_content() const {
-  if (asks_for_range(settings_, asked_) || covers_whole_file(header("Content-Range"))) return;
+  if (asks_for_range(settings_, asked_) || runs_to_the_end(header("Content-Range"), 0)) return;
   throw incomplete_reply("the server sent only a part of the body (HTTP 206), though no Range was asked for");
 }
 
@@ -111,12 +141,11 @@ bool incoming::has_marked_end() const noexcept {
 void incoming::finish() {
   if (!has_all_headers_) throw incomplete_reply("the connection closed inside the reply's headers");
   if (settings_.method == "HEAD") {
-    body_writer{file_, body_, 0}.append(header_text_);
+    body_writer{file_, body_, 0, 0}.append(header_text_);
   } else {
     if (!decoder_) begin_body();
     if (body_bytes_ != 0 || !has_marked_end()) decoder_->finish();
   }
-  if (file_ != nullptr) file_->keep();
 }
 
 }  // namespace cli

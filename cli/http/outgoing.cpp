@@ -51,17 +51,20 @@ outgoing::outgoing(const request_settings& settings, const request& asked, CURL*
   if (asked.upload) upload_.emplace(*asked.upload);
 }
 
-void outgoing::apply_to(CURL* easy) {
+void outgoing::apply_to(CURL* easy, const download* file) {
   const bool is_get =
       has_become_get_ || (settings_.method == "GET" && asked_.data.empty() && !form_ && !upload_);
   set_option(easy, CURLOPT_HTTPGET, 1L);
   set_option(easy, CURLOPT_CUSTOMREQUEST, is_get ? nullptr : settings_.method.c_str());
   if (!is_get) apply_body(easy);
-  apply_headers(easy);
+  apply_headers(easy, file);
   apply_cookies(easy);
   if (asked_.login) {
     set_option(easy, CURLOPT_USERNAME, is_trusted_ ? asked_.login->user.c_str() : nullptr);
     set_option(easy, CURLOPT_PASSWORD, is_trusted_ ? asked_.login->password.c_str() : nullptr);
+  }
+  if (settings_.aws_sigv4) {
+    set_option(easy, CURLOPT_AWS_SIGV4, is_trusted_ ? settings_.aws_sigv4->c_str() : nullptr);
   }
 }
 
@@ -80,7 +83,7 @@ void outgoing::apply_body(CURL* easy) {
   }
 }
 
-void outgoing::apply_headers(CURL* easy) {
+void outgoing::apply_headers(CURL* easy, const download* file) {
   headers_.reset();
   const auto add = [&](const std::string& line) {
     if (has_become_get_ && starts_with_in_any_case(line, "Content-")) return;
@@ -97,7 +100,12 @@ void outgoing::apply_headers(CURL* easy) {
   }
   for (const std::string& line : settings_.default_headers) add_default(line);
   static const std::string accept_encoding = fmt::format("Accept-Encoding: {}", known_codings);
-  if (asks_for_compression(settings_, asked_)) add_default(accept_encoding);
+  if (file != nullptr && file->can_go_on()) {
+    add(fmt::format("Range: bytes={}-", file->size()));
+    add("If-Range: " + file->validator());
+  } else if (asks_for_compression(settings_, asked_)) {
+    add_default(accept_encoding);
+  }
   if (upload_ && upload_->size() <= largest_unannounced_upload) add_default("Expect:");
   set_option(easy, CURLOPT_HTTPHEADER, headers_.get());
 }
@@ -130,7 +138,7 @@ bool outgoing::withhold_secrets(CURL* easy) {
     find_body_secrets(data_, found);
     if (settings_.has_secret_in_body || !found.empty()) {
       throw item_error(
-          "redirected to another origin, where the secret in the request's body must not follow");
+          "it was led to another origin, where the secret in the request's body must not follow");
     }
   }
   is_trusted_ = false;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "http/curl_handles.hpp"
+#include "http/download.hpp"
 #include "http/request.hpp"
 #include "http/source_file.hpp"
 
@@ -17,13 +18,13 @@ class outgoing {
   /// Opens the files. Throws `item_error`.
   outgoing(const request_settings& settings, const request& asked, CURL* easy);
 
-  /// Replaces whatever the handle sent last.
-  void apply_to(CURL* easy);
+  /// Replaces whatever the handle sent last. If `file` holds a part, it asks for the rest.
+  void apply_to(CURL* easy, const download* file);
 
   /// Returns whether the request has become a GET, as a 301, 302 or 303 can make it.
   bool adapt_to_redirect(long status) noexcept;
 
-  /// For a redirect to another origin. Returns whether there is anything to withhold. Throws `item_error` if
+  /// For another origin. Returns whether there is anything to withhold. Throws `item_error` if
   /// the body would take a secret there.
   bool withhold_secrets(CURL* easy);
 
@@ -32,7 +33,7 @@ class outgoing {
 
  private:
   void apply_body(CURL* easy);
-  void apply_headers(CURL* easy);
+  void apply_headers(CURL* easy, const download* file);
   void apply_cookies(CURL* easy) const;
   [[nodiscard]] bool is_merged_cookie(std::string_view line) const noexcept;
 

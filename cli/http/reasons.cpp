@@ -1,9 +1,6 @@
 #include "http/reasons.hpp"
 
 #include <cstddef>
-#include <map>
-
-#include <fmt/core.h>
 
 #include "http/mask.hpp"
 #include "http/secrets.hpp"
@@ -13,48 +10,6 @@
 
 namespace cli {
 namespace {
-
-// HTTP/2 has no phrases, and those of HTTP/1.1 are the server's to make up.
-std::string status_line(int status) {
-  static const std::map<int, std::string_view> phrases{{300, "Multiple Choices"},
-                                                       {301, "Moved Permanently"},
-                                                       {302, "Found"},
-                                                       {303, "See Other"},
-                                                       {304, "Not Modified"},
-                                                       {307, "Temporary Redirect"},
-                                                       {308, "Permanent Redirect"},
-                                                       {400, "Bad Request"},
-                                                       {401, "Unauthorized"},
-                                                       {402, "Payment Required"},
-                                                       {403, "Forbidden"},
-                                                       {404, "Not Found"},
-                                                       {405, "Method Not Allowed"},
-                                                       {406, "Not Acceptable"},
-                                                       {407, "Proxy Authentication Required"},
-                                                       {408, "Request Timeout"},
-                                                       {409, "Conflict"},
-                                                       {410, "Gone"},
-                                                       {411, "Length Required"},
-                                                       {412, "Precondition Failed"},
-                                                       {413, "Content Too Large"},
-                                                       {414, "URI Too Long"},
-                                                       {415, "Unsupported Media Type"},
-                                                       {416, "Range Not Satisfiable"},
-                                                       {421, "Misdirected Request"},
-                                                       {422, "Unprocessable Content"},
-                                                       {423, "Locked"},
-                                                       {425, "Too Early"},
-                                                       {429, "Too Many Requests"},
-                                                       {500, "Internal Server Error"},
-                                                       {501, "Not Implemented"},
-                                                       {502, "Bad Gateway"},
-                                                       {503, "Service Unavailable"},
-                                                       {504, "Gateway Timeout"},
-                                                       {505, "HTTP Version Not Supported"}};
-  const auto known = phrases.find(status);
-  return known == phrases.end() ? fmt::format("HTTP {}", status)
-                                : fmt::format("HTTP {} {}", status, known->second);
-}
 
 std::string without_request_words(std::string_view text, const request_settings& settings,
                                   const request& asked) {
@@ -113,17 +68,17 @@ std::string as_short_line(std::string_view text) {
 
 }  // namespace
 
-std::string explain_status(const reply& got, const request_settings& settings, const request& asked,
-                           std::string_view body) {
-  std::string reason = status_line(*got.status);
-  if (*got.status >= 400) {
-    const std::string message = message_of_body(got.content_type, body);
+std::string explain_status(std::string reason, const reply& got, const request_settings& settings,
+                           const request& asked, std::string_view body) {
+  if (!is_redirect(*got.status)) {
+    const std::string message = message_of_body(got.header("Content-Type"), body);
     const std::string excerpt = as_short_line(without_request_words(message, settings, asked));
     if (!excerpt.empty()) reason += ": " + excerpt;
   }
   if (is_redirect(*got.status) && !settings.follows_redirects) reason += "; -L follows redirects";
   if (got.lacked_secrets && (got.status == 401 || got.status == 403)) {
-    reason += "; a redirect led to another origin, where credentials do not follow";
+    reason += asked.is_trusted ? "; a redirect led to" : "; the next page is at";
+    reason += " another origin, where credentials do not follow";
   }
   return reason;
 }

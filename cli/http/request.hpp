@@ -8,6 +8,12 @@
 
 namespace cli {
 
+struct client_certificate {
+  std::string file;
+  std::string password{};
+  std::optional<std::string> key_file{};
+};
+
 /// What all requests of a run have in common.
 struct request_settings {
   std::string method;
@@ -18,6 +24,13 @@ struct request_settings {
   bool has_secret_in_body = false;
   std::optional<std::string> certificate_file{};
   std::optional<std::string> certificate_folder{};
+  std::optional<client_certificate> certificate{};
+  std::optional<std::string> aws_sigv4{};
+  bool is_verbose = false;
+  /// Whether a download that breaks off may leave its part on disk, for a later run.
+  bool leaves_parts = false;
+  /// How much of a download is also kept in the spool, to be judged.
+  std::uint64_t bytes_judged = 0;
   /// From `-H @file`.
   std::vector<std::string> saved_headers{};
   /// weir's own. Each is sent unless the user names the same header.
@@ -69,6 +82,8 @@ struct request {
   /// Whether the URL names the uploaded file itself, and not an endpoint that takes any number of them.
   bool url_names_upload = false;
   std::optional<std::string> output{};
+  /// False for a later page at another origin, which gets no secret.
+  bool is_trusted = true;
 };
 
 }  // namespace cli

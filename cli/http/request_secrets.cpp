@@ -1,5 +1,6 @@
 #include "http/request_secrets.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -33,6 +34,14 @@ request_secrets::request_secrets(const http_options& options, const request_temp
   for (const std::string_view text : requests.body_file_texts()) find_body_secrets(text, common);
   find_proxy_secrets(common);
   for (const secret& each : common) add_spellings(each.text, common_spellings_);
+}
+
+void request_secrets::add_headers(const std::vector<std::string>& lines) {
+  secret_list found;
+  for (const std::string& line : lines) find_header_secrets(line, found);
+  for (const secret& each : found) {
+    if (std::ranges::count(common_spellings_, each.text) == 0) add_spellings(each.text, common_spellings_);
+  }
 }
 
 void request_secrets::add_item_spellings(const item& input, std::vector<std::string>& spellings) const {

@@ -19,6 +19,12 @@ class request_secrets {
   /// `text` with `***` in place of each secret of this item's request, even if the request cannot be made.
   [[nodiscard]] std::string masked(const item& input, std::string_view text) const;
 
+  /// Whether each item brings a credential of its own.
+  [[nodiscard]] bool vary_by_item() const noexcept { return !from_item_.empty(); }
+
+  /// For the lines of `--header-command`.
+  void add_headers(const std::vector<std::string>& lines);
+
  private:
   void add_item_spellings(const item& input, std::vector<std::string>& spellings) const;
 

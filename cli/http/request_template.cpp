@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "exit_code.hpp"
 #include "http/download.hpp"
@@ -41,7 +42,11 @@ bool is_inherited_for_writing(int number) {
 }  // namespace
 
 request_template::request_template(const http_options& options, template_set& templates)
-    : settings_(settings_of(options)),
+    : request_template(options, settings_of(options), templates) {}
+
+request_template::request_template(const http_options& options, request_settings settings,
+                                   template_set& templates)
+    : settings_(std::move(settings)),
       url_(options.url, templates),
       headers_(options.headers, templates),
       data_(options, kind_of_body(options, headers_), templates) {
@@ -49,6 +54,9 @@ request_template::request_template(const http_options& options, template_set& te
     const text_template url = templates.parse_url(*options.url);
     check_url(url);
     is_url_fixed_ = !url.has_placeholder();
+    const std::string& start = url.texts().front();
+    has_one_host_ =
+        is_url_fixed_ || start.find_first_of("/?#", start_of_authority(start)) != std::string::npos;
   }
   settings_.saved_headers = headers_.saved();
   for (const std::string& argument : options.form) form_.emplace_back(argument, templates);

@@ -20,6 +20,8 @@ class request_template {
  public:
   /// Throws `fatal_error` for options that could serve no item.
   request_template(const http_options& options, template_set& templates);
+  /// The same, where the run has adjusted `settings_of(options)`.
+  request_template(const http_options& options, request_settings settings, template_set& templates);
 
   [[nodiscard]] const request_settings& settings() const noexcept { return settings_; }
 
@@ -28,6 +30,7 @@ class request_template {
   [[nodiscard]] std::string expand_url(const item& input) const { return url_.expand(input); }
   [[nodiscard]] std::optional<credentials> expand_login(const item& input) const;
 
+  [[nodiscard]] bool has_one_host() const noexcept { return has_one_host_; }
   [[nodiscard]] std::vector<std::string_view> body_file_texts() const { return data_.file_texts(); }
 
  private:
@@ -43,6 +46,7 @@ class request_template {
   std::optional<text_template> password_;
   std::optional<text_template> upload_;
   bool is_url_fixed_ = false;
+  bool has_one_host_ = false;
   std::optional<path_template> output_;
 };
 

@@ -204,6 +204,11 @@ secret_list secrets_in_arguments(const http_options& options) {
   for (const std::string& line : options.headers) {
     if (!line.starts_with('@')) find_header_secrets(trimmed(line), found);
   }
+  if (options.cert) {
+    std::string_view password = *options.cert;
+    take_until(password, ":");
+    add_secret(password, true, found);
+  }
   if (options.user) {
     std::string_view password = *options.user;
     const std::string_view user = take_until(password, ":");

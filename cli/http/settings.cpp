@@ -1,13 +1,12 @@
 #include "http/settings.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <initializer_list>
 #include <vector>
 
 #include <fmt/core.h>
+#include <weir/http.hpp>
 
 #include "exit_code.hpp"
 #include "http/curl_handles.hpp"
@@ -60,10 +59,16 @@ void choose_certificates(const http_options& options, request_settings& settings
   settings.certificate_folder = from_environment("SSL_CERT_DIR");
 }
 
-/// As RFC 9110 lists them. `method` is in lower case.
-bool is_idempotent(std::string_view method) {
-  constexpr std::array methods{"get", "head", "options", "trace", "put", "delete"};
-  return std::ranges::find(methods, method) != methods.end();
+client_certificate client_certificate_of(const http_options& options) {
+  std::string_view password = *options.cert;
+  const std::string file{take_until(password, ":")};
+  client_certificate chosen{checked_certificates("--cert", file), std::string{password}, options.key};
+  const std::string key_file = options.key.value_or(file);
+  const std::string_view flag = options.key ? "--key" : "--cert";
+  if (read_option_file(flag, key_file).find("PRIVATE KEY-----") == std::string::npos) {
+    refuse_usage(fmt::format("{} has no private key in PEM format; name one with --key", key_file));
+  }
+  return chosen;
 }
 
 }  // namespace
@@ -78,8 +83,11 @@ request_settings settings_of(const http_options& options) {
   request_settings settings{.method = method_of(options),
                             .follows_redirects = options.follows_redirects,
                             .has_secret_in_body = !secrets_in_typed_body(options).empty(),
+                            .aws_sigv4 = options.aws_sigv4,
+                            .is_verbose = options.is_verbose,
                             .max_body_size = options.max_filesize};
   choose_certificates(options, settings);
+  if (options.cert) settings.certificate = client_certificate_of(options);
   if (!is_http_token(settings.method)) {
     refuse_usage("-X takes one method, such as DELETE, and no placeholder");
   }
@@ -89,7 +97,7 @@ request_settings settings_of(const http_options& options) {
     refuse_usage(fmt::format("-X HEAD has no body, so it cannot go with {}", *body));
   }
 
-  settings.may_repeat = is_idempotent(method) || options.retries_all_methods;
+  settings.may_repeat = weir::http::is_idempotent(method) || options.retries_all_methods;
   if (options.json) settings.default_headers = {"Content-Type: application/json", "Accept: application/json"};
   // Some servers answer 411 without it.
   if (!body && (method == "post" || method == "patch" || method == "put")) {

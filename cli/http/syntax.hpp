@@ -21,6 +21,11 @@ std::string_view take_until(std::string_view& text, std::string_view separators)
 [[nodiscard]] std::string_view header_value(std::string_view line) noexcept;
 [[nodiscard]] bool is_header(std::string_view line, std::string_view name) noexcept;
 
+/// Whether the two differ at most in the case of ASCII letters.
+[[nodiscard]] inline bool is_same_word(std::string_view left, std::string_view right) noexcept {
+  return left.size() == right.size() && starts_with_in_any_case(left, right);
+}
+
 /// Just past `scheme://`, or 0 without that.
 [[nodiscard]] std::size_t start_of_authority(std::string_view url) noexcept;
 

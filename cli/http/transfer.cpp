@@ -3,15 +3,14 @@
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <chrono>
 #include <cstddef>
 
 #include <fmt/core.h>
 
 #include "http/curl_errors.hpp"
-#include "http/retry_after.hpp"
 #include "http/syntax.hpp"
 #include "http/urls.hpp"
+#include "http/verbose.hpp"
 #include "input/item.hpp"
 
 namespace cli {
@@ -29,6 +28,12 @@ void set_trusted_certificates(CURL* easy, const request_settings& settings) {
     // While it has a folder of certificates too, libcurl parses the file again for each connection.
     set_option(easy, CURLOPT_CAPATH, nullptr);
   }
+}
+
+void set_client_certificate(CURL* easy, const client_certificate& given) {
+  set_option(easy, CURLOPT_SSLCERT, given.file.c_str());
+  set_option(easy, CURLOPT_KEYPASSWD, given.password.c_str());  // Even if empty, or OpenSSL would prompt.
+  if (given.key_file) set_option(easy, CURLOPT_SSLKEY, given.key_file->c_str());
 }
 
 }  // namespace
@@ -83,6 +88,14 @@ struct transfer::callbacks {
     });
   }
 
+  static int log_exchange(CURL* /*easy*/, curl_infotype kind, char* text, std::size_t size, void* self) {
+    if (kind != CURLINFO_HEADER_OUT && kind != CURLINFO_HEADER_IN) return 0;
+    return guarded(self, 0, [&](transfer& current) {
+      add_to_exchange(kind == CURLINFO_HEADER_OUT ? '>' : '<', {text, size}, current.reply_.exchange);
+      return 0;
+    });
+  }
+
   static std::size_t write_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
     return guarded(self, std::size_t{CURL_WRITEFUNC_ERROR}, [&](transfer& current) {
       return current.incoming_->take_body({bytes, size}) ? size : std::size_t{CURL_WRITEFUNC_ERROR};
@@ -103,6 +116,8 @@ easy_handle transfer::make_handle(const request_settings& settings) {
   set_option(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   if (settings.follows_redirects) set_option(easy, CURLOPT_COOKIEFILE, "");  // Turns cookies on.
   set_trusted_certificates(easy, settings);
+  if (settings.certificate) set_client_certificate(easy, *settings.certificate);
+  set_option(easy, CURLOPT_DEBUGFUNCTION, &callbacks::log_exchange);
   if (!settings.may_repeat) {
     // An HTTP/2 server retires a connection by refusing the requests on their way. libcurl resends those, and
     // `before_sending` could not tell that from the resend that it must prevent.
@@ -122,30 +137,40 @@ easy_handle transfer::make_handle(const request_settings& settings) {
 bool transfer::begin(CURL* easy) noexcept {
   easy_ = easy;
   return callbacks::guarded(this, false, [&](transfer& /*self*/) {
-    for (const CURLoption option : {CURLOPT_OPENSOCKETDATA, CURLOPT_PREREQDATA, CURLOPT_READDATA,
-                                    CURLOPT_SEEKDATA, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA}) {
+    for (const CURLoption option :
+         {CURLOPT_OPENSOCKETDATA, CURLOPT_PREREQDATA, CURLOPT_READDATA, CURLOPT_SEEKDATA, CURLOPT_HEADERDATA,
+          CURLOPT_WRITEDATA, CURLOPT_DEBUGDATA}) {
       set_option(easy, option, this);
     }
     set_option(easy, CURLOPT_ERRORBUFFER, detail_.data());
+    if (settings_.is_verbose) set_option(easy, CURLOPT_VERBOSE, 1L);
     if (settings_.follows_redirects) set_option(easy, CURLOPT_COOKIELIST, "ALL");  // Forgets the last item's.
     outgoing_.emplace(settings_, asked_, easy);
-    if (settings_.output_descriptor) {
-      download_.emplace(*settings_.output_descriptor);
-    } else if (asked_.output) {
-      download_.emplace(*asked_.output);
-    }
+    if (!asked_.is_trusted) reply_.lacked_secrets = outgoing_->withhold_secrets(easy);
+    if (asked_.output && !download_) open_download();
     prepare_request(asked_.url);
     return true;
   });
 }
 
+void transfer::open_download() {
+  if (settings_.output_descriptor) {
+    download_.emplace(*settings_.output_descriptor);
+  } else {
+    download_.emplace(*asked_.output,
+                      settings_.leaves_parts ? std::optional<std::string_view>{asked_.url} : std::nullopt);
+  }
+}
+
 void transfer::prepare_request(std::string url) {
+  earlier_progress_ = progress();
   url_ = std::move(url);
   if (curl_easy_setopt(easy_, CURLOPT_URL, url_.c_str()) != CURLE_OK) throw item_error("the URL is too long");
   // Waits to learn whether a connection can be shared. Without TLS that would take a whole reply.
   set_option(easy_, CURLOPT_PIPEWAIT, starts_with_in_any_case(url_, "https:") ? 1L : 0L);
-  outgoing_->apply_to(easy_);
-  incoming_.emplace(settings_, asked_, easy_, download_ ? &*download_ : nullptr, body_);
+  download* const file = download_ ? &*download_ : nullptr;
+  outgoing_->apply_to(easy_, file);
+  incoming_.emplace(settings_, asked_, easy_, file, body_);
   has_been_sent_ = false;
 }
 
@@ -153,6 +178,11 @@ bool transfer::handle_result(CURLcode result) noexcept {
   return !exception_ && callbacks::guarded(this, false, [&](transfer& /*self*/) {
     if (incoming_->is_redirected()) {
       follow_redirect();
+      return true;
+    }
+    if (incoming_->misses_the_rest()) {
+      download_->start_over({});
+      prepare_request(url_);
       return true;
     }
     if (has_met_retired_connection(result) && ++retired_connections_ <= most_retired_connections) {
@@ -186,6 +216,7 @@ void transfer::follow_redirect() {
   reply_.may_have_arrived =
       reply_.was_accepted;  // Any other redirect asks for the request to be made elsewhere.
   if (!may_share_credentials(base, *next)) reply_.lacked_secrets = outgoing_->withhold_secrets(easy_);
+  reply_.redirected_to = *next;
   prepare_request(std::move(*next));
 }
 
@@ -196,33 +227,49 @@ void transfer::conclude(CURLcode result) {
       settings_.follows_redirects && is_redirect(status) && !incoming_->has_all_headers();
   // A refusal stands even if the connection then broke, as it does when an upload is turned down.
   if (status >= 300 && !is_cut_redirect) {
-    const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-    reply_.retry_after = parse_retry_after(incoming_->header("Retry-After"), incoming_->header("Date"), now);
-    reply_.content_type = incoming_->header("Content-Type");
+    reply_.header_lines = incoming_->take_header_lines();
   } else if (result != CURLE_OK || !reply_.status) {
     const bool has_no_reply = result == CURLE_ABORTED_BY_CALLBACK || result == CURLE_OK;
-    reply_.error = explain_curl_error(easy_, has_no_reply ? CURLE_GOT_NOTHING : result, detail_.data());
+    const CURLcode fault = has_no_reply ? CURLE_GOT_NOTHING : result;
+    reply_.error = explain_curl_error(easy_, fault, detail_.data());
     reply_.is_error_final = is_final_curl_error(result);
+    if (is_broken_connection(fault)) reply_.connection = connection_fault::broken;
+    if (!has_been_sent_ && result != CURLE_URL_MALFORMAT && result != CURLE_UNSUPPORTED_PROTOCOL) {
+      reply_.connection = connection_fault::not_made;
+    }
+    // libcurl found a reused connection closed, and could not open another.
+    if (result == CURLE_COULDNT_CONNECT) reply_.connection = connection_fault::not_made;
   } else {
     incoming_->finish();
+    reply_.header_lines = incoming_->take_header_lines();
+    if (download_ && is_success_(reply_)) download_->keep();
   }
 }
 
 void transfer::note_timeout(std::string reason) {
   reply_.error = std::move(reason);
   reply_.timed_out = true;
+  if (!has_been_sent_) reply_.connection = connection_fault::not_made;
 }
 
 std::uint64_t transfer::progress() const noexcept {
+  if (!incoming_) return 0;
   const auto sent = static_cast<std::uint64_t>(info_of<curl_off_t>(easy_, CURLINFO_SIZE_UPLOAD_T));
-  return sent + incoming_->bytes_received() + static_cast<std::uint64_t>(redirects_);
+  return earlier_progress_ + sent + incoming_->bytes_received();
 }
 
 void transfer::end() noexcept {
   curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, nullptr);
+  if (settings_.is_verbose) curl_easy_setopt(easy_, CURLOPT_VERBOSE, 0L);
   incoming_.reset();
   outgoing_.reset();
-  download_.reset();
+  if (!download_) return;
+  // A part is of no use if its file has gone, or was whole and is no success, or was refused as too large.
+  const int status = reply_.status.value_or(0);
+  const bool is_useless =
+      exception_ || status == 404 || status == 410 || (is_success(status) && reply_.error.empty());
+  if (is_useless) download_->drop_part();
+  if (!download_->can_go_on() || download_->is_part_on_disk()) download_.reset();
 }
 
 reply transfer::take_reply() {

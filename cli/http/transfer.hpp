@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -21,9 +22,18 @@ namespace cli {
 /// anywhere. From `begin` to `end` it belongs to libcurl's thread.
 class transfer {
  public:
-  /// The arguments outlive it.
-  transfer(const request_settings& settings, const request& asked, spool& body) noexcept
-      : settings_(settings), asked_(asked), body_(body) {}
+  /// Says whether a whole reply is a success. It is called on libcurl's thread.
+  using check = std::function<bool(const reply&)>;
+
+  /// The references outlive it. `file` holds the download while there is a part to go on from, which is put
+  /// in place only if the reply passes `is_success`.
+  transfer(const request_settings& settings, const request& asked, spool& body, std::optional<download>& file,
+           check is_success) noexcept
+      : settings_(settings),
+        asked_(asked),
+        body_(body),
+        download_(file),
+        is_success_(std::move(is_success)) {}
 
   /// One that any transfer with these settings can use, in turn.
   [[nodiscard]] static easy_handle make_handle(const request_settings& settings);
@@ -32,7 +42,7 @@ class transfer {
   [[nodiscard]] bool begin(CURL* easy) noexcept;
   [[nodiscard]] bool handle_result(CURLcode result) noexcept;
 
-  /// Gives up the handle, and any unfinished file.
+  /// Gives up the handle, and any file that cannot be continued.
   void end() noexcept;
 
   void note_stopped() { reply_.error = "stopped"; }
@@ -55,6 +65,7 @@ class transfer {
  private:
   struct callbacks;
 
+  void open_download();
   void prepare_request(std::string url);
   [[nodiscard]] bool has_met_retired_connection(CURLcode result) const noexcept;
   void follow_redirect();
@@ -63,16 +74,18 @@ class transfer {
   const request_settings& settings_;
   const request& asked_;
   spool& body_;
+  std::optional<download>& download_;
+  check is_success_;
   reply reply_;
   std::exception_ptr exception_;
 
   CURL* easy_ = nullptr;
   std::optional<outgoing> outgoing_;
-  std::optional<download> download_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
   int redirects_ = 0;
   int retired_connections_ = 0;
   bool was_resent_ = false;
+  std::uint64_t earlier_progress_ = 0;  // Before the last redirect.
 
   // Since the last redirect.
   std::string url_;

@@ -27,20 +27,21 @@ struct halt_request {
   bool whole_run = false;
 };
 
-/// One attempt at an item, or at one of its pages. The batch sets the first two fields, and the step the
+/// One attempt at an item, or at one of its pages. The batch sets the first three fields, and the step the
 /// rest.
 struct attempt {
   std::int64_t number = 0;  // From 1.
   /// Equal for items that share their pauses and quotas: those of one host, or one value of `--per`. Empty if
   /// all items do.
   std::string key{};
+  bool wants_headers = false;
 
   spool out{};  // Standard output, or the reply's body.
   spool err{};
   std::optional<int> exit{};
   std::optional<int> signal{};
   std::optional<int> http_status{};
-  /// The reply's headers, if `--select` needs them.
+  /// The reply's headers, if they are wanted.
   std::vector<std::pair<std::string, std::string>> headers{};
   /// After a success: where the item's next page is, for `action::resume_at`. It is stored, so it must hold
   /// no secret of the request.

@@ -4,13 +4,15 @@ pkg_check_modules(Compressors REQUIRED IMPORTED_TARGET libbrotlienc libzstd)
 weir_add_test(http LABEL command LIBRARIES weir_cli_http PkgConfig::Compressors SOURCES
   bodies_test.cpp
   downloads_test.cpp
+  credentials_test.cpp
   identity_test.cpp
+  meanings_test.cpp
   nginx_test.cpp
+  pages_test.cpp
   parsers_test.cpp
   redirects_test.cpp
   replies_test.cpp
   requests_test.cpp
-  retry_after_test.cpp
   secrets_test.cpp
   timeouts_test.cpp)
 target_compile_definitions(weir_http_test PRIVATE

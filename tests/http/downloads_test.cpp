@@ -76,6 +76,47 @@ TEST_F(downloads, replace_neither_the_input_nor_the_state_nor_the_output) {
   EXPECT_EQ(out, "1\n/fine\n") << err;
 }
 
+TEST_F(downloads, go_on_where_they_broke_off_unless_the_file_has_changed) {
+  run(R"sh(seq 1000 >whole; echo 1 >tag; url="$API/{}?file=whole&etag=tag&status=cut,503,200"
+           fetch a --retries 2 -o {} "$url"; cmp a whole
+           fetch b --retries 2 -o {} "$API/{}?file=whole&status=cut,200"; cmp b whole
+           fetch c --retries 2 -o {} "$API/{}?file=whole&etag=tag&status=cut,416,200"; cmp c whole; arrivals 4-)sh");
+  EXPECT_EQ(out,
+            "/a cut\n/a 503 from 3892\n/a 200 from 3892\n/b cut\n/b 200\n/c cut\n/c 416 from 3892\n/c 200\n")
+      << err;
+}
+
+TEST_F(downloads, leave_a_part_for_the_next_run_only_with_a_state) {
+  run(R"sh(seq 300000 >whole; echo 1 >tag; mkdir saved; url="$API/{}?file=whole&etag=tag&status=cut,200"
+           fetch a -o saved/{} "$url"; ls -A saved
+           for item in b c; do fetch $item --state s.db -o saved/{} "$url"; done; ls -A saved | xargs
+           fetch b --state s.db -o saved/{} "$url"; cmp saved/b whole
+           seq 9 >whole; echo 2 >tag; fetch c --state s.db -o saved/{} "$url"; cmp saved/c whole
+           ls -A saved | xargs; arrivals 4- | tail -n 2)sh");
+  EXPECT_EQ(out,
+            "b.weir-part b.weir-part.info c.weir-part c.weir-part.info\nb c\n/b 200 from 1988894\n/c 200\n")
+      << err;
+}
+
+TEST_F(downloads, go_on_after_kill_9_but_not_from_what_a_power_loss_may_have_spoiled) {
+  run(R"sh(seq 300000 >whole; echo 1 >tag
+           for item in a b; do
+             save=(weir http --state s.db -o {} "$API/{}?file=whole&etag=tag&status=stall,200" ::: $item)
+             "${save[@]}" & await test -s $item.weir-part.info; kill -9 $!; wait $!
+             [[ $item == a ]] || sed -i "s/$(</proc/sys/kernel/random/boot_id)/earlier/" b.weir-part.info
+             "${save[@]}"; cmp $item whole
+           done; arrivals 4-6; ls | grep part)sh");
+  EXPECT_EQ(out, "/a stall\n/a 200 from\n/b stall\n/b 200\n") << err;
+}
+
+TEST_F(downloads, save_only_a_2xx_that_is_a_success) {
+  run(R"sh(echo older | tee a b >c; echo '{"ok":false,"error":"invalid_auth"}' >refusal
+           fetch a -o {} "$API/{}?file=refusal"; echo $?
+           fetch b -o {} --fail-on /b/ "$API/{}"; echo $?
+           fetch c -o {} --ok-on 304 --state s.db "$API/{}?status=304"; echo $?; cat a b c)sh");
+  EXPECT_EQ(out, "1\n1\n0\nolder\nolder\nolder\n") << err;
+}
+
 using uploads = http_shell;
 
 TEST_F(uploads, that_give_one_name_fail_the_later_item_unless_the_url_is_an_endpoint) {

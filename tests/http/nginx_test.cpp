@@ -79,11 +79,24 @@ TEST_F(nginx, turns_down_a_large_upload_for_good) {
 }
 
 TEST_F(nginx, with_limit_req_serves_every_item_in_the_end) {
-  EXPECT_EQ(run(R"sh(start_nginx 'limit_req zone=twenty burst=10 nodelay; limit_req_status 429;'
-                     for n in {1..20}; do echo $n >www/$n; done
-                     seq 20 | weir http -k "$PLAIN/{}" | cmp - <(seq 20))sh"),
-            0)
-      << err;
+  for (const std::string limit : {"burst=10 nodelay; limit_req_status 429", "burst=10 nodelay", ""}) {
+    EXPECT_EQ(run("rm -f nginx.pid; start_nginx 'limit_req zone=twenty " + limit + R"sh(;'
+                   for n in {1..16}; do echo $n >www/$n; done
+                   seq 16 | weir http -k "$PLAIN/{}" | cmp - <(seq 16))sh"),
+              0)
+        << limit << err;
+  }
+}
+
+TEST_F(nginx, takes_a_client_certificate) {
+  run(R"sh(make_certificate me; make_certificate other; cat me.pem me.key >both.pem
+           openssl pkey -in me.key -aes128 -passout pass:sesame -out locked.key
+           start_nginx 'ssl_client_certificate me.pem; ssl_verify_client on; location / { return 200 $uri; }'
+           show() { fetch "$1" --cacert nginx.pem "${@:2}" "$TLS/{}" || echo $?; }
+           { show a --cert me.pem --key me.key; show b --cert both.pem; show c --cert me.pem:sesame --key locked.key
+             show d; show e --cert me.pem; show f --cert me.pem --key other.key; show g --cert me.pem --key locked.key
+           } | xargs)sh");
+  EXPECT_EQ(out, "/a /b /c 1 2 2 2\n") << err;
 }
 
 TEST_F(nginx, is_trusted_through_ssl_cert_dir) {

@@ -5,7 +5,7 @@
 unset {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY CURL_CA_BUNDLE SSL_CERT_FILE SSL_CERT_DIR
 PATH=$PATH:/usr/sbin
 
-# start_api NAME [OPTION...] puts the server's URL in the variable NAME, and its log in NAME.log.
+# start_api NAME [OPTION...] puts the server's URL in the variable NAME, its log in NAME.log and its process in NAME.pid.
 start_api() {
   rm -f "$1.port" "$1.log"
   "$API_SERVER" --log "$1.log" "${@:2}" >"$1.port" &
@@ -14,6 +14,7 @@ start_api() {
     sleep 0.01
   done
   printf -v "$1" 'http://127.0.0.1:%s' "$(<"$1.port")"
+  echo $! >"$1.pid"
 }
 
 # Prints a port on which nothing listens.

@@ -6,13 +6,16 @@
 // It prints its port once it listens, and dies with the process that started it.
 //
 //   --log FILE        Appends `MILLISECONDS CONNECTION METHOD PATH OUTCOME` as each request arrives
+//   --port N          Listens there
+//   --quota N         Admits N requests in the second that the first opens, and states that in headers
 //   --rate N          Answers 429 beyond N admitted requests in any second
 //   --at-once N       Answers 429 beyond N requests at once
 //   --retry-after S   Puts this header on those refusals
 //   --latency A-B     Takes from A to B milliseconds over each admitted request
 //   --flaky N         Gives one 503 to every Nth new path
 //
-// By default a reply is 200, and its body is the decoded path without the first slash. The query changes
+// By default a reply is 200, and its body is the decoded path without the first slash. A path that ends in
+// /issues has three pages in GitHub's style, and one that ends in /charges in Stripe's. The query changes
 // that:
 //
 //   status=503,200    The outcome of the first, second... request for this path; the last one repeats.
@@ -32,14 +35,17 @@
 //   echo              The body is the request as it arrived
 //   delay=MS          Waits before answering
 //   until=FILE        Waits until the file exists
-//   no_expect         Answers `Expect: 100-continue` with 417
-//   only=PATH         The rest of the query is for this path alone
+//   token=FILE        Answers 401 unless the request has the file's first word
+//   etag=FILE         That word is the ETag, and a Range is served while If-Range has it. The log then adds
+//   `from N` no_expect         Answers `Expect: 100-continue` with 417 only=PATH         The rest of the
+//   query is for this path alone
 
 #include <netinet/in.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include <csignal>
+#include <cstdint>
 #include <iostream>
 #include <system_error>
 #include <thread>
@@ -54,10 +60,13 @@ int checked(int returned) {
   return returned;
 }
 
-int listen_and_print_port() {
+int listen_and_print_port(std::uint16_t port) {
   const int listener = checked(::socket(AF_INET, SOCK_STREAM, 0));
+  const int yes = 1;
+  checked(::setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes));
   sockaddr_in address{};
   address.sin_family = AF_INET;
+  address.sin_port = htons(port);
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
   socklen_t size = sizeof address;
   checked(::bind(listener, reinterpret_cast<sockaddr*>(&address), size));
@@ -72,7 +81,7 @@ int listen_and_print_port() {
 int main(int argc, char** argv) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   test_api::service api{std::vector<std::string>(argv + 1, argv + argc)};
-  const int listener = listen_and_print_port();
+  const int listener = listen_and_print_port(api.port());
   for (int number = 1;; ++number) {
     std::thread{[&api, number, socket = checked(::accept(listener, nullptr, nullptr))] {
       test_api::connection client{socket, number};

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cstdint>
 #include <deque>
 #include <fstream>
 #include <limits>
@@ -26,8 +27,11 @@ class service {
     for (std::size_t at = 0; at < arguments.size(); at += 2) set(arguments[at], arguments.at(at + 1));
   }
 
+  [[nodiscard]] std::uint16_t port() const { return port_; }
+
   /// Returns whether the connection stays open.
-  bool answer(const request& asked, connection& client) {
+  bool answer(request asked, connection& client) {
+    fill_page(asked);
     const decision decided = decide(asked, client.number());
     if (decided.is_refused) {
       client.send("HTTP/1.1 429 Refused\r\n" + refusal_header_ + "Content-Length: 0\r\n\r\n");
@@ -71,6 +75,11 @@ class service {
   void set(const std::string& option, const std::string& value) {
     if (option == "--log") {
       log_.open(value, std::ios::app);
+    } else if (option == "--port") {
+      port_ = static_cast<std::uint16_t>(std::stoi(value));
+    } else if (option == "--quota") {
+      most_in_a_second_ = std::stoul(value);
+      states_quota_ = true;
     } else if (option == "--rate") {
       most_in_a_second_ = std::stoul(value);
     } else if (option == "--at-once") {
@@ -87,24 +96,64 @@ class service {
     }
   }
 
-  decision decide(const request& asked, int connection_number) {
+  decision decide(request& asked, int connection_number) {
     const std::scoped_lock lock{mutex_};
     const clock::time_point now = clock::now();
     while (!admitted_.empty() && now - admitted_.front() >= std::chrono::seconds{1}) admitted_.pop_front();
     decision decided{"429", admitted_.size() >= most_in_a_second_ || running_ >= most_at_once_};
     if (!decided.is_refused) {
-      admitted_.push_back(now);
+      admitted_.push_back(states_quota_ && !admitted_.empty() ? admitted_.front() : now);
+      if (states_quota_) {
+        asked.query.emplace("header", "RateLimit: limit=" + std::to_string(most_in_a_second_) +
+                                          ", remaining=" +
+                                          std::to_string(most_in_a_second_ - admitted_.size()) + ", reset=1");
+      }
       ++running_;
       decided.outcome = next_outcome(asked);
       decided.latency = milliseconds{latency_(random_)};
     }
     log_ << (now - began_) / milliseconds{1} << ' ' << connection_number << ' ' << asked.method << ' '
-         << asked.path << ' ' << decided.outcome << '\n'
+         << asked.path << ' ' << decided.outcome
+         << (range_start(asked) != 0 ? " from " + std::to_string(range_start(asked)) : "") << '\n'
          << std::flush;
     return decided;
   }
 
+  static std::string word_in(const std::string& file) {
+    std::string word;
+    std::ifstream{file} >> word;
+    return word;
+  }
+
+  static std::string tag_of(const request& asked) { return '"' + word_in(asked.parameter("etag", "")) + '"'; }
+
+  static std::size_t range_start(const request& asked) {
+    constexpr std::string_view range = "\nRange: bytes=";
+    if (!asked.query.contains("etag") ||
+        asked.bytes.find("\nIf-Range: " + tag_of(asked)) == std::string::npos)
+      return 0;
+    return std::stoul(asked.bytes.substr(asked.bytes.find(range) + range.size()));
+  }
+
+  static void fill_page(request& asked) {
+    const bool is_linked = asked.path.ends_with("/issues");
+    if (!is_linked && !asked.path.ends_with("/charges")) return;
+    const int page =
+        std::stoi(asked.parameter("page", "1")) + std::stoi(asked.parameter("starting_after", "0"));
+    const std::string records =
+        R"([{"id":)" + std::to_string(page) + R"(,"title":"Of )" + asked.path + "\"}]";
+    const std::string has_more = page < 3 ? "true" : "false";
+    asked.query.emplace("body",
+                        is_linked ? records : R"({"data":)" + records + R"(,"has_more":)" + has_more + '}');
+    if (is_linked && page < 3)
+      asked.query.emplace("header", "Link: <?page=" + std::to_string(page + 1) + ">; rel=\"next\"");
+  }
+
   std::string next_outcome(const request& asked) {
+    if (asked.query.contains("token") &&
+        asked.bytes.find(word_in(asked.parameter("token", ""))) == std::string::npos) {
+      return "401";
+    }
     const int visit = ++visits_[asked.path];
     if (visit == 1 && visits_.size() % flaky_period_ == 0) return "503";
     std::istringstream script{asked.parameter("status", "200")};
@@ -142,7 +191,14 @@ class service {
     std::string body = body_of(asked);
     if (status == "204" || status == "304") body.clear();
 
-    std::string head = "HTTP/1.1 " + status + " Scripted\r\n";
+    const std::size_t start = status == "200" ? range_start(asked) : 0;
+    std::string head = "HTTP/1.1 " + (start != 0 ? "206" : status) + " Scripted\r\n";
+    if (asked.query.contains("etag")) head += "ETag: " + tag_of(asked) + "\r\n";
+    if (start != 0) {
+      head += "Content-Range: bytes " + std::to_string(start) + '-' + std::to_string(body.size() - 1) + '/' +
+              std::to_string(body.size()) + "\r\n";
+      body.erase(0, start);
+    }
     for (const auto& [name, value] : asked.query) {
       if (name == "header") head += value + "\r\n";
     }
@@ -158,6 +214,8 @@ class service {
   std::size_t most_in_a_second_ = unlimited;
   std::size_t most_at_once_ = unlimited;
   std::size_t flaky_period_ = unlimited;
+  std::uint16_t port_ = 0;
+  bool states_quota_ = false;
   std::string refusal_header_;
   clock::time_point began_ = clock::now();
 
