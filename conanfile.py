@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import ClassVar
 
 from conan import ConanFile
 from conan.tools.build import check_min_cppstd
@@ -13,8 +14,8 @@ class Weir(ConanFile):
     description = "Run many tasks, at most N at once"
     package_type = "library"
     settings = ("os", "arch", "compiler", "build_type")
-    options = {"shared": [True, False]}
-    default_options = {"shared": False}
+    options: ClassVar = {"shared": [True, False]}
+    default_options: ClassVar = {"shared": False}
     exports_sources = ("CMakeLists.txt", "cmake/*", "include/*", "packaging/*", "src/*")
 
     def set_version(self) -> None:

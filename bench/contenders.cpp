@@ -60,6 +60,26 @@ double map(task work, int at_once, int count) {
   });
 }
 
+double add_and_count_events(int count) {
+  int settled = 0;
+  const auto note = [&](const weir::event& seen) { settled += seen.kind == weir::event::settled ? 1 : 0; };
+  const double took = add(never_suspends, {.queue = {.limit = limit, .on_event = note}}, count);
+  if (settled != count) throw std::runtime_error("events are missing");
+  return took;
+}
+
+// The quota is never spent, so the cost is that of following it.
+double map_and_report_quotas(int count) {
+  const auto work = [count](int id, weir::attempt& now) {
+    now.report({.remaining = (2 * count) - id, .reset = 1h});
+    return never_suspends(id);
+  };
+  return on_one_thread(count, [&]() -> asio::awaitable<void> {
+    auto results = co_await weir::map_with_limit(std::views::iota(0, count), work, limit);
+    check(results, count, value_of);
+  });
+}
+
 // Rising priorities, and half of the tasks cancelled in no order.
 double add_and_cancel(int count) {
   std::vector<std::size_t> victims(static_cast<std::size_t>(count));
@@ -155,6 +175,7 @@ double add_with_everything(int count) {
 contenders weir_contenders() {
   const features priorities{.for_task = one_of_100_priorities};
   const features keys{.queue = {.limit = limit, .per_key_limit = 2}, .for_task = one_of_1000_keys};
+  const features fair{.queue = {.limit = limit, .fair_keys = true}, .for_task = one_of_1000_keys};
   const features rates{.queue = {.limit = limit, .rates = generous_rates()}};
   const features timeouts{.queue = {.limit = limit, .timeout = 1min}};
   return {
@@ -162,6 +183,9 @@ contenders weir_contenders() {
       {"add/once", std::bind_front(add, suspends_once, features{})},
       {"add/priorities", std::bind_front(add, never_suspends, priorities)},
       {"add/keys", std::bind_front(add, never_suspends, keys)},
+      {"add/fair_keys", std::bind_front(add, never_suspends, fair)},
+      {"add/events", add_and_count_events},
+      {"map/quotas", map_and_report_quotas},
       {"add/rates", std::bind_front(add, never_suspends, rates)},
       {"add/timeouts", std::bind_front(add, never_suspends, timeouts)},
       {"add/everything", add_with_everything},

@@ -76,17 +76,16 @@ versus() {
     'BEGIN { printf "%.1f× %s", ours < theirs ? theirs / ours : ours / theirs, ours < theirs ? better : worse }'
 }
 
-# compare TITLE UNIT OURS PEER[=TARGET]...: a row for each peer, and a panel of the chart.
+# compare TITLE UNIT OURS PEER...: a row for each peer, and a panel of the chart.
 compare() {
-  local title=$1 unit=$2 ours=$3 peer target words=(faster "the cost")
+  local title=$1 unit=$2 ours=$3 peer words=(faster "the cost")
   [[ $unit == ns ]] || words=(smaller "the size")
   local first_cells=("$title" "$(printf '%.0f %s' "${median[$ours]}" "$unit")")
   printf '%s\t%s\t%s\t%s\n' "$title" "$unit" weir "${median[$ours]}" >>"$figures"
   for peer in "${@:4}"; do
-    IFS='=' read -r peer target <<<"$peer"
     [[ -v median[$peer] ]] || continue
     row "${first_cells[@]}" "$(label "$peer")" "$(printf '%.0f %s' "${median[$peer]}" "$unit")" \
-      "$(versus "${median[$ours]}" "${median[$peer]}" "${words[@]}")" "$target"
+      "$(versus "${median[$ours]}" "${median[$peer]}" "${words[@]}")"
     printf '%s\t%s\t%s\t%s\n' "$title" "$unit" "$(label "$peer")" "${median[$peer]}" >>"$figures"
     first_cells=("" "")
   done
@@ -97,10 +96,10 @@ compare() {
 slot_use() {
   local name ideal=55000 # Nanoseconds: sleeps of 5.5 ms on average, 100 at once.
   measure_present {map,workers,p-limit}/sleep/20000
-  table "Slot use: 20,000 sleeps of 1 to 10 ms, limit 100" "Share of the ideal" Target
-  row weir "$(ratio $ideal "${median[map/sleep/20000]}" 3)" 0.98
+  table "Slot use: 20,000 sleeps of 1 to 10 ms, limit 100" "Share of the ideal"
+  row weir "$(ratio $ideal "${median[map/sleep/20000]}" 3)"
   for name in $(present {workers,p-limit}/sleep/20000); do
-    row "$(label "$name")" "$(ratio $ideal "${median[$name]}" 3)" ""
+    row "$(label "$name")" "$(ratio $ideal "${median[$name]}" 3)"
   done
 }
 
@@ -118,32 +117,30 @@ queue() {
   done
 
   : >"$figures"
-  table "For each task" weir Peer "Its figure" "weir is" Target
-  compare "add, never suspending" ns add/never "channel/never=6× faster" {tokio,first,errgroup}/never=faster \
-    {p-limit,p-queue,post}/never
-  compare "add, suspending once" ns add/once "channel/once=4× faster" {tokio,first,errgroup,p-limit,p-queue,post}/once
-  compare "map_with_limit, never suspending" ns map/never "workers/never=at most 4×" {buffered,p-map}/never
-  compare "map_with_limit, suspending once" ns map/once "workers/once=at most 2×" {buffered,p-map}/once
-  compare "Plain functions on 2 threads" ns add/plain "use_future/plain=2× faster" {mutex_pool,TBB}/plain
+  table "For each task" weir Peer "Its figure" "weir is"
+  compare "add, never suspending" ns add/never {channel,tokio,first,errgroup,p-limit,p-queue,post}/never
+  compare "add, suspending once" ns add/once {channel,tokio,first,errgroup,p-limit,p-queue,post}/once
+  compare "map_with_limit, never suspending" ns map/never {workers,buffered,p-map}/never
+  compare "map_with_limit, suspending once" ns map/once {workers,buffered,p-map}/once
+  compare "Plain functions on 2 threads" ns add/plain {use_future,mutex_pool,TBB}/plain
   compare "The same, with 4 threads adding" ns add/crowd {use_future,mutex_pool,TBB}/crowd
-  compare "Memory, with all added at once" bytes add/bytes "channel/bytes=at most 200 bytes" \
-    {tokio,p-limit,p-queue}/bytes
+  compare "Memory, with all added at once" bytes add/bytes {channel,tokio,p-limit,p-queue}/bytes
   awk -f "$here/chart.awk" "$figures" >"$build/performance.svg"
   echo "bench: the chart is $build/performance.svg" >&2
   slot_use
 }
 
 growth() {
-  local name names=(add/{never,once,priorities,keys,rates,timeouts,everything,cancels} map/never)
-  local small=$((million / 10)) usual_bytes
-  measure "${names[@]/%//$small}" "${names[@]}"
-  table Growth "100,000" "A million" "Ratio (at most 1.5×)" "Ten million" "Memory at a million" "At ten million"
+  local name names=(add/{never,once,priorities,keys,fair_keys,rates,timeouts,everything,events,cancels} map/{never,quotas})
+  local usual_bytes
+  measure "${names[@]}"
+  table Workload "A million" "Over a bare add" "Ten million" "Memory at a million" "At ten million"
   for name in "${names[@]}"; do
     run_once "$name" $million
     usual_bytes=$bytes
     run_once "$name" $((million * 10))
-    row "$name" "$(nanoseconds "$name/$small")" "$(nanoseconds "$name")" \
-      "$(ratio "${median[$name]}" "${median[$name/$small]}")×" "${took%.*} ns" "$usual_bytes bytes" "$bytes bytes"
+    row "$name" "$(nanoseconds "$name")" "$(ratio "${median[$name]}" "${median[add/never]}" 1)×" \
+      "${took%.*} ns" "$usual_bytes bytes" "$bytes bytes"
   done
 }
 
@@ -159,9 +156,9 @@ threads() {
 
 compile_time() {
   measure with_weir with_asio
-  table "Compile time" weir "Asio alone" Ratio Target
+  table "Compile time" weir "Asio alone" Ratio
   row "A small program, -O2" "$(ratio "${median[with_weir]}" $million 1) s" "$(ratio "${median[with_asio]}" $million 1) s" \
-    "$(ratio "${median[with_weir]}" "${median[with_asio]}")×" "at most 1.5×"
+    "$(ratio "${median[with_weir]}" "${median[with_asio]}")×"
 }
 
 figures=$build/figures.tsv

@@ -2,6 +2,9 @@
 
 // What the docs' snippets take for granted.
 
+#include <atomic>
+#include <functional>
+#include <iostream>
 #include <ranges>
 #include <stop_token>
 #include <string>
@@ -22,7 +25,12 @@ struct reply {
   int status;
   std::chrono::seconds retry_after;
   std::string body;
+  int tokens = 100;
+  int remaining = 50;
+  std::chrono::seconds reset = 60s;
 };
+
+using other_task = weir::detail::detached_coroutine;
 
 inline asio::awaitable<user> fetch_user(int id) {
   co_await weir::sleep(10ms);
@@ -38,6 +46,7 @@ inline asio::awaitable<reply> http_get(int id) {
 }
 
 inline std::size_t upload(const std::string& file) { return file.size(); }
+inline void start_request(int id, const std::function<void(std::string)>& then) { then(std::to_string(id)); }
 inline bool send_next_chunk() { return false; }
 
 class docs : public simulated {

@@ -1,4 +1,4 @@
-// Past some thousands of tasks, a queue keeps them in slabs of its own.
+// Backlogs of tens of thousands of tasks.
 
 #include <array>
 #include <atomic>

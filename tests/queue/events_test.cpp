@@ -11,9 +11,9 @@
 
 namespace {
 
-class Attempts : public simulated {};
+class task_attempts : public simulated {};
 
-TEST_F(Attempts, AreNumberedFromOne) {
+TEST_F(task_attempts, are_numbered_from_one) {
   weir::task_queue queue{io, {.retry = {.retries = 2}}};
   std::vector<std::int64_t> numbers;
   auto job = queue.add([&](weir::attempt& now) -> weir::result<void> {
@@ -25,7 +25,7 @@ TEST_F(Attempts, AreNumberedFromOne) {
   EXPECT_THAT(numbers, ElementsAre(1, 2, 3));
 }
 
-TEST_F(Attempts, HaveSlotsOfTheirOwnBelowTheLimit) {
+TEST_F(task_attempts, have_slots_of_their_own_below_the_limit) {
   weir::task_queue queue{io, 3};
   std::set<std::size_t> in_use;
   const auto fn = [&](int length, weir::attempt& now) -> asio::awaitable<std::size_t> {
@@ -42,7 +42,7 @@ TEST_F(Attempts, HaveSlotsOfTheirOwnBelowTheLimit) {
   EXPECT_THAT(slots, ElementsAre(0, 1, 2, 1, 2, 2));
 }
 
-TEST_F(Attempts, CarryTheStopToken) {
+TEST_F(task_attempts, carry_the_stop_token) {
   weir::task_queue queue{io, {.timeout = 5ms}};
   auto job = queue.add([](weir::attempt& now) -> asio::awaitable<bool> {
     co_await asio::this_coro::reset_cancellation_state(asio::disable_cancellation{});
@@ -53,7 +53,7 @@ TEST_F(Attempts, CarryTheStopToken) {
   EXPECT_TRUE(job.get());
 }
 
-TEST_F(Attempts, ATaskThatTakesEitherGetsTheToken) {
+TEST_F(task_attempts, a_task_that_takes_either_gets_the_token) {
   weir::task_queue queue{io};
   auto job =
       queue.add([]<class Given>(const Given& /*given*/) { return std::is_same_v<Given, std::stop_token>; });
@@ -61,7 +61,7 @@ TEST_F(Attempts, ATaskThatTakesEitherGetsTheToken) {
   EXPECT_TRUE(job.get());
 }
 
-TEST_F(Attempts, ANegativeCostFailsTheTaskAndNotTheQueue) {
+TEST_F(task_attempts, a_negative_cost_fails_the_task_and_not_the_queue) {
   weir::task_queue queue{io, 1};
   auto bad = queue.add([](weir::attempt& now) { now.set_cost(-1); });
   auto next = queue.add(work("A", 1));
@@ -70,7 +70,7 @@ TEST_F(Attempts, ANegativeCostFailsTheTaskAndNotTheQueue) {
   EXPECT_EQ(outcome(next), "ok");
 }
 
-TEST_F(Attempts, APermitCanSayThatItWasThrottled) {
+TEST_F(task_attempts, a_permit_can_say_that_it_was_throttled) {
   weir::task_queue queue{io, 1};
   auto held = queue.try_acquire();
   ASSERT_TRUE(held);
@@ -84,7 +84,7 @@ TEST_F(Attempts, APermitCanSayThatItWasThrottled) {
   EXPECT_THROW(held->set_cost(1), std::logic_error);
 }
 
-class Events : public simulated {
+class queue_events : public simulated {
  protected:
   weir::queue_options watched(weir::queue_options options) {
     options.on_event = [this](const weir::event& seen) {
@@ -105,7 +105,7 @@ class Events : public simulated {
   std::vector<weir::event> holds;
 };
 
-TEST_F(Events, FollowATaskThroughItsRetry) {
+TEST_F(queue_events, follow_a_task_through_its_retry) {
   weir::task_queue queue{io, watched({.retry = {.retries = 1, .delay = 5ms, .jitter = 0}})};
   queue.add(work("A", 10, {weir::fail("busy")}), {.name = std::string{"fetch"}}).detach();
   time.run();
@@ -113,7 +113,7 @@ TEST_F(Events, FollowATaskThroughItsRetry) {
                                  "15 started fetch#2", "25 ended fetch#2", "25 settled fetch#2"));
 }
 
-TEST_F(Events, ARefusedTaskIsAddedAndSettled) {
+TEST_F(queue_events, a_refused_task_is_added_and_settled) {
   weir::task_queue queue{io, watched({})};
   queue.close();
   auto job = queue.add(work("A", 1), {.name = "late"});
@@ -122,7 +122,7 @@ TEST_F(Events, ARefusedTaskIsAddedAndSettled) {
   EXPECT_THAT(heard, ElementsAre("0 added late#0", testing::StartsWith("0 settled late#0: ")));
 }
 
-TEST_F(Events, ABusyQueueSaysOnceThatItsLimitHoldsIt) {
+TEST_F(queue_events, a_busy_queue_says_once_that_its_limit_holds_it) {
   weir::task_queue queue{io, watched({.limit = 1})};
   const jobs added = add_all(queue, 5, 10);
   time.run();
@@ -130,7 +130,7 @@ TEST_F(Events, ABusyQueueSaysOnceThatItsLimitHoldsIt) {
   EXPECT_EQ(holds[0].reason, weir::hold::limit);
 }
 
-TEST_F(Events, APauseComesWithItsEnd) {
+TEST_F(queue_events, a_pause_comes_with_its_end) {
   weir::task_queue queue{io, watched({})};
   queue.pause_for(3s);
   queue.add(work("A", 0)).detach();
@@ -141,7 +141,7 @@ TEST_F(Events, APauseComesWithItsEnd) {
   EXPECT_THAT(calls, ElementsAre("A@3000"));
 }
 
-TEST_F(Events, ACallbackThatThrowsIsReportedOnceAndStopsNothing) {
+TEST_F(queue_events, a_callback_that_throws_is_reported_once_and_stops_nothing) {
   std::vector<std::string> reported;
   weir::task_queue queue{
       io,
@@ -153,7 +153,7 @@ TEST_F(Events, ACallbackThatThrowsIsReportedOnceAndStopsNothing) {
   EXPECT_THAT(reported, ElementsAre("on_event threw: oops"));
 }
 
-TEST_F(Events, ComeOneAtATimeAndInOrderOnThreads) {
+TEST_F(queue_events, come_one_at_a_time_and_in_order_on_threads) {
   std::map<std::uint64_t, std::string> kinds;  // No lock, so that TSan sees two calls at once.
   weir::task_queue* own = nullptr;
   const auto note = [&](const weir::event& seen) {
@@ -168,7 +168,7 @@ TEST_F(Events, ComeOneAtATimeAndInOrderOnThreads) {
   EXPECT_THAT(kinds, testing::Each(testing::Pair(testing::_, "0123")));
 }
 
-TEST_F(Events, RunningTasksAreListedOldestFirst) {
+TEST_F(queue_events, running_tasks_are_listed_oldest_first) {
   weir::task_queue queue{io};
   queue.add(work("A", 50), {.key = "ann", .name = "first"}).detach();
   at(10, [&] { queue.add(work("B", 50), {.name = "second"}).detach(); });
@@ -182,7 +182,7 @@ TEST_F(Events, RunningTasksAreListedOldestFirst) {
   EXPECT_THAT(queue.running_tasks(), IsEmpty());
 }
 
-TEST_F(Events, TheTraceIsWholeOnceTheQueueIsIdle) {
+TEST_F(queue_events, the_trace_is_whole_once_the_queue_is_idle) {
   const std::string path = testing::TempDir() + "weir-trace-" +
                            std::to_string(std::chrono::steady_clock::now().time_since_epoch().count());
   weir::task_queue queue{

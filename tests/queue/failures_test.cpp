@@ -7,7 +7,7 @@
 
 namespace {
 
-class Failures : public simulated {
+class lost_failures : public simulated {
  protected:
   weir::queue_options reporting(weir::queue_options options) {
     options.on_unobserved_failure = [this](const weir::failure& lost) { reported.push_back(lost.message()); };
@@ -26,7 +26,7 @@ struct expected_number {
   std::string reason;
 };
 
-TEST_F(Failures, ASetErrorCodeIsRetriedAndCountedAndStillRead) {
+TEST_F(lost_failures, a_set_error_code_is_retried_and_counted_and_still_read) {
   weir::task_queue queue{io, {.retry = {.retries = 2, .delay = 1ms}}};
   int tries = 0;
   auto job = queue.add([&] {
@@ -42,7 +42,7 @@ TEST_F(Failures, ASetErrorCodeIsRetriedAndCountedAndStillRead) {
   EXPECT_EQ(queue.stats().succeeded, 1U);
 }
 
-TEST_F(Failures, AnExpectedWithAnErrorIsReportedIfNobodyReadsIt) {
+TEST_F(lost_failures, an_expected_with_an_error_is_reported_if_nobody_reads_it) {
   weir::task_queue queue{io, reporting({})};
   queue.add([] { return expected_number{"no such row"}; }).detach();
   queue.add([] { return expected_number{}; }).detach();
@@ -50,7 +50,7 @@ TEST_F(Failures, AnExpectedWithAnErrorIsReportedIfNobodyReadsIt) {
   EXPECT_THAT(reported, ElementsAre("no such row"));
 }
 
-TEST_F(Failures, AnErrorCodeInAResultIsOnlyAValue) {
+TEST_F(lost_failures, an_error_code_in_a_result_is_only_a_value) {
   weir::task_queue queue{io, {.retry = {.retries = 2}}};
   auto job =
       queue.add([]() -> weir::result<std::error_code> { return std::make_error_code(std::errc::io_error); });
@@ -59,7 +59,7 @@ TEST_F(Failures, AnErrorCodeInAResultIsOnlyAValue) {
   EXPECT_EQ(queue.stats().retries, 0U);
 }
 
-TEST_F(Failures, WorkThatWasNeverAcceptedIsReported) {
+TEST_F(lost_failures, work_that_was_never_accepted_is_reported) {
   weir::task_queue children{io, reporting({.limit = 1, .max_pending = 1})};
   weir::task_queue parents{io, {.limit = 4, .timeout = 10ms}};
   const task child = work("child", 100);
@@ -71,7 +71,7 @@ TEST_F(Failures, WorkThatWasNeverAcceptedIsReported) {
   EXPECT_THAT(reported, ElementsAre(HasSubstr("never ran"), HasSubstr("never ran")));
 }
 
-TEST_F(Failures, FailFastNamesItsCause) {
+TEST_F(lost_failures, fail_fast_names_its_cause) {
   weir::task_queue queue{io, 3};
   const std::vector<int> inputs{0, 1, 2, 3};
   const auto fn = [](int input) -> step {
@@ -86,7 +86,7 @@ TEST_F(Failures, FailFastNamesItsCause) {
   });
 }
 
-TEST_F(Failures, ACancelledReadOfAStreamIsNotItsEnd) {
+TEST_F(lost_failures, a_cancelled_read_of_a_stream_is_not_its_end) {
   weir::task_queue queue{io, 1};
   const std::vector<int> inputs(10);
   auto items =
@@ -105,7 +105,7 @@ TEST_F(Failures, ACancelledReadOfAStreamIsNotItsEnd) {
   EXPECT_FALSE(seemed_complete);
 }
 
-TEST_F(Failures, ASignalOfNoTypeCancelsNothing) {
+TEST_F(lost_failures, a_signal_of_no_type_cancels_nothing) {
   weir::task_queue queue{io};
   asio::cancellation_signal signal;
   std::string seen;
@@ -117,13 +117,13 @@ TEST_F(Failures, ASignalOfNoTypeCancelsNothing) {
   EXPECT_EQ(seen, "ok");
 }
 
-TEST_F(Failures, ValueOrGivesTheFallbackOnlyForAFailure) {
+TEST_F(lost_failures, value_or_gives_the_fallback_only_for_a_failure) {
   const weir::result<std::string> found{"Ann"};
   EXPECT_EQ(found.value_or("nobody"), "Ann");
   EXPECT_EQ(weir::result<std::string>{weir::fail("gone")}.value_or("nobody"), "nobody");
 }
 
-class Backoff : public simulated {
+class stream_window : public simulated {
  protected:
   /// Streams items of 10 ms, of which every `every`th fails once. Gives the most that were taken and unread.
   int stream_all(int count, int every, const weir::stream_options& options, std::chrono::seconds delay = 1s) {
@@ -145,13 +145,15 @@ class Backoff : public simulated {
   }
 };
 
-TEST_F(Backoff, TheDefaultWindowStretches) {
+TEST_F(stream_window, the_default_window_stretches) {
   stream_all(1000, 10, {});
   EXPECT_LE(now(), 4000);  // The calls take 2,750 ms, and the last retry waits a second.
 }
 
-TEST_F(Backoff, TheStretchIsBounded) { EXPECT_EQ(stream_all(3000, 1, {.ordered = true}, 1min), 1000); }
+TEST_F(stream_window, the_stretch_is_bounded) {
+  EXPECT_EQ(stream_all(3000, 1, {.ordered = true}, 1min), 1000);
+}
 
-TEST_F(Backoff, AWindowThatWasSetIsStrict) { EXPECT_EQ(stream_all(100, 10, {.window = 8}), 8); }
+TEST_F(stream_window, a_window_that_was_set_is_strict) { EXPECT_EQ(stream_all(100, 10, {.window = 8}), 8); }
 
 }  // namespace

@@ -60,9 +60,9 @@ class lazy {
   std::coroutine_handle<promise_type> frame_;
 };
 
-class OtherCoroutines : public simulated {};
+class other_coroutines : public simulated {};
 
-TEST_F(OtherCoroutines, AwaitJobsStreamsAndIdleness) {
+TEST_F(other_coroutines, await_jobs_streams_and_idleness) {
   weir::task_queue queue{io};
   const auto twice = [](int input) { return input * 2; };
   const auto seven = [] { return 7; };
@@ -82,7 +82,7 @@ TEST_F(OtherCoroutines, AwaitJobsStreamsAndIdleness) {
   EXPECT_EQ(summed.await_resume(), 19);
 }
 
-TEST_F(OtherCoroutines, DestroyingOneCancelsWhatItWaitsFor) {
+TEST_F(other_coroutines, destroying_one_cancels_what_it_waits_for) {
   weir::task_queue queue{io};
   const task slow = work("A", 100);
   const auto body = [&]() -> lazy {
@@ -98,7 +98,7 @@ TEST_F(OtherCoroutines, DestroyingOneCancelsWhatItWaitsFor) {
   EXPECT_EQ(now(), 10);
 }
 
-TEST_F(OtherCoroutines, AreTasksUnderTheLimitAndAreRetried) {
+TEST_F(other_coroutines, are_tasks_under_the_limit_and_are_retried) {
   weir::task_queue other{io, 10};
   weir::task_queue queue{io, {.limit = 2, .retry = {.retries = 1, .delay = 0ms}}};
   const task pause = work("A", 10);
@@ -116,9 +116,9 @@ TEST_F(OtherCoroutines, AreTasksUnderTheLimitAndAreRetried) {
   EXPECT_EQ(peak, 2);
 }
 
-class Callbacks : public simulated {};
+class callback_tasks : public simulated {};
 
-TEST_F(Callbacks, HoldTheirSlotsUntilDoneAndAreRetried) {
+TEST_F(callback_tasks, hold_their_slots_until_done_and_are_retried) {
   weir::task_queue queue{io, {.limit = 1, .retry = {.retries = 1, .delay = 0ms}}};
   const auto fails_once = weir::from_callback<int>([this](const weir::done<int>& done, weir::attempt& call) {
     starts.push_back(now());
@@ -134,14 +134,14 @@ TEST_F(Callbacks, HoldTheirSlotsUntilDoneAndAreRetried) {
   EXPECT_EQ(first.get() + second.get(), 10);
 }
 
-TEST_F(Callbacks, ADoneThatIsDroppedFailsTheTask) {
+TEST_F(callback_tasks, a_done_that_is_dropped_fails_the_task) {
   weir::task_queue queue{io};
   auto job = queue.add(weir::from_callback<void>([](const weir::done<void>& /*dropped*/) {}));
   time.run();
   EXPECT_THAT(job.wait(weir::blocking).error().message(), HasSubstr("without being called"));
 }
 
-TEST_F(Callbacks, HearOfATimeoutThroughTheToken) {
+TEST_F(callback_tasks, hear_of_a_timeout_through_the_token) {
   weir::task_queue queue{io, {.timeout = 20ms}};
   std::optional<std::stop_callback<std::function<void()>>> on_stop;
   auto job =
@@ -153,7 +153,7 @@ TEST_F(Callbacks, HearOfATimeoutThroughTheToken) {
   EXPECT_EQ(now(), 20);
 }
 
-TEST(CallbacksOnThreads, MayEndOnAnyThread) {
+TEST(callbacks_on_threads, may_end_on_any_thread) {
   asio::thread_pool elsewhere{2};
   const auto fn = weir::from_callback<int>([&](int input, const weir::done<int>& done) {
     asio::post(elsewhere, [done, input] { done(input + 1); });
@@ -164,7 +164,7 @@ TEST(CallbacksOnThreads, MayEndOnAnyThread) {
 }
 
 #if WEIR_ASIO_VERSION >= 102600
-TEST_F(Callbacks, AnErasedHandlerIsAToken) {
+TEST_F(callback_tasks, an_erased_handler_is_a_token) {
   weir::task_queue queue{io};
   std::string seen;
   asio::any_completion_handler<void(weir::result<void>)> erased{

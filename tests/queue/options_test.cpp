@@ -6,14 +6,14 @@
 
 namespace {
 
-using options = simulated;
+using chosen_options = simulated;
 using seconds = std::chrono::duration<double>;
 
 auto is_refused_naming(const std::string& name) {
   return testing::ThrowsMessage<std::invalid_argument>(HasSubstr(": " + name + " must"));
 }
 
-TEST_F(options, a_bad_queue_option_is_named) {
+TEST_F(chosen_options, a_bad_queue_option_is_named) {
   const std::vector<std::pair<std::string, weir::queue_options>> bad{
       {"limit", {.limit = 0}},
       {"limit", {.limit = -1}},
@@ -39,7 +39,7 @@ TEST_F(options, a_bad_queue_option_is_named) {
   }
 }
 
-TEST_F(options, a_bad_change_is_named_and_changes_nothing) {
+TEST_F(chosen_options, a_bad_change_is_named_and_changes_nothing) {
   weir::task_queue queue{io, 3};
   EXPECT_THAT([&] { queue.set_limit(-1); }, is_refused_naming("limit"));
   EXPECT_THAT(([&] { queue.set_rates({{1, 0s}}); }), is_refused_naming("rates"));
@@ -48,7 +48,7 @@ TEST_F(options, a_bad_change_is_named_and_changes_nothing) {
   EXPECT_EQ(queue.limit(), 3U);
 }
 
-TEST_F(options, a_bad_task_option_fails_that_task) {
+TEST_F(chosen_options, a_bad_task_option_fails_that_task) {
   weir::task_queue queue{io, std::numeric_limits<std::size_t>::max()};
   const std::vector<std::pair<std::string, weir::task_options>> bad{{"weight", {.weight = 0}},
                                                                     {"weight", {.weight = -1}},
@@ -61,7 +61,7 @@ TEST_F(options, a_bad_task_option_fails_that_task) {
   }
 }
 
-TEST_F(options, huge_durations_are_long_waits_not_overflows) {
+TEST_F(chosen_options, huge_durations_are_long_waits_not_overflows) {
   constexpr auto huge = std::chrono::hours::max();
   weir::task_queue queue{io,
                          {.limit = 4,
@@ -81,7 +81,7 @@ TEST_F(options, huge_durations_are_long_waits_not_overflows) {
   EXPECT_EQ(calls.size(), 3U);
 }
 
-TEST_F(options, a_long_run_of_retries_stays_at_the_longest_delay) {
+TEST_F(chosen_options, a_long_run_of_retries_stays_at_the_longest_delay) {
   weir::task_queue queue{io, {.retry = {.retries = 2000, .max_delay = 1s, .jitter = 0}}};
   queue.add(work("A", 0, std::vector<weir::failure>(2000, weir::fail("x")))).detach();
   time.run();
@@ -92,7 +92,7 @@ static_assert(std::is_trivially_destructible_v<weir::task_options>);
 static_assert(std::is_trivially_destructible_v<weir::map_options>);
 static_assert(std::is_trivially_destructible_v<weir::stream_options>);
 
-TEST_F(options, a_limit_may_be_spelled_in_any_integer_type) {
+TEST_F(chosen_options, a_limit_may_be_spelled_in_any_integer_type) {
   enum { three = 3 };
   EXPECT_THAT([] { weir::task_queue{0}; }, is_refused_naming("limit"));
   EXPECT_THAT([&] { weir::task_queue(io, 0); }, is_refused_naming("limit"));

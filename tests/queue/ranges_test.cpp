@@ -8,7 +8,7 @@
 
 namespace {
 
-class ItemOptions : public simulated {
+class inputs_with_options : public simulated {
  protected:
   /// Maps names such as "a1", whose first letter is the key.
   std::vector<std::string> map_by_key(weir::task_queue& queue, const std::vector<std::string>& names) {
@@ -26,13 +26,13 @@ class ItemOptions : public simulated {
   }
 };
 
-TEST_F(ItemOptions, AKeyThatIsHeldDoesNotHoldUpTheRange) {
+TEST_F(inputs_with_options, a_key_that_is_held_does_not_hold_up_the_range) {
   weir::task_queue queue{io, {.limit = 4, .per_key_limit = 1}};
   map_by_key(queue, {"a1", "a2", "a3", "b1", "b2"});
   EXPECT_THAT(calls, ElementsAre("a1@0", "b1@0", "a2@10", "b2@10", "a3@20"));
 }
 
-TEST_F(ItemOptions, AFreeKeyIsFoundBehindThousandsOfAnother) {
+TEST_F(inputs_with_options, a_free_key_is_found_behind_thousands_of_another) {
   weir::task_queue queue{io, {.limit = 4, .per_key_limit = 1}};
   std::vector<std::string> names(3000, "a");
   names.emplace_back("b");
@@ -40,12 +40,12 @@ TEST_F(ItemOptions, AFreeKeyIsFoundBehindThousandsOfAnother) {
   EXPECT_EQ(calls.at(1), "b@0");
 }
 
-TEST_F(ItemOptions, AnInputThatCannotBeDescribedFailsAlone) {
+TEST_F(inputs_with_options, an_input_that_cannot_be_described_fails_alone) {
   weir::task_queue queue{io};
   EXPECT_THAT(map_by_key(queue, {"a1", "bad", "b1"}), ElementsAre("ok", "task_failed", "ok"));
 }
 
-TEST_F(ItemOptions, PrioritiesAndTimeoutsHoldInAStream) {
+TEST_F(inputs_with_options, priorities_and_timeouts_hold_in_a_stream) {
   weir::task_queue queue{io, {.limit = 1, .paused = true}};
   const std::vector<int> inputs{1, 3, 2};
   const auto fn = weir::with_options(
@@ -61,7 +61,7 @@ TEST_F(ItemOptions, PrioritiesAndTimeoutsHoldInAStream) {
   EXPECT_THAT(seen, ElementsAre("ok", "ok", "timed_out"));
 }
 
-TEST(StreamAsRange, IsReadByARangeFor) {
+TEST(stream_as_range, is_read_by_a_range_for) {
   static_assert(std::ranges::input_range<weir::stream<int>>);
   weir::task_queue queue{3};
   auto items = queue.stream(std::views::iota(1), [](int input) { return input * input; }, {.ordered = true});
@@ -74,9 +74,9 @@ TEST(StreamAsRange, IsReadByARangeFor) {
   EXPECT_EQ(*items.begin()->result, 25);
 }
 
-class Pipelines : public simulated {};
+class pipelines : public simulated {};
 
-TEST_F(Pipelines, PassValuesOnAndFailuresThrough) {
+TEST_F(pipelines, pass_values_on_and_failures_through) {
   weir::task_queue first{io, 3};
   weir::task_queue second{io, 1};
   const auto parse = [](int input) -> asio::awaitable<weir::result<int>> {
@@ -96,7 +96,7 @@ TEST_F(Pipelines, PassValuesOnAndFailuresThrough) {
   EXPECT_THAT(seen, ElementsAre("2: row 2", "1: unreadable", "0: row 0"));
 }
 
-TEST_F(Pipelines, ASlowStageHoldsBackAnEndlessOne) {
+TEST_F(pipelines, a_slow_stage_holds_back_an_endless_one) {
   weir::task_queue first{io, 2};
   weir::task_queue second{io, 1};
   int made = 0;
@@ -110,7 +110,7 @@ TEST_F(Pipelines, ASlowStageHoldsBackAnEndlessOne) {
   EXPECT_EQ(peak, 1);
 }
 
-TEST_F(Pipelines, AMapThatIsCutShortKeepsEachResultAtItsIndex) {
+TEST_F(pipelines, a_map_that_is_cut_short_keeps_each_result_at_its_index) {
   weir::task_queue first{io, 3};
   weir::task_queue second{io, 1};
   const std::vector<int> lengths{50, 10, 20};
@@ -127,7 +127,7 @@ TEST_F(Pipelines, AMapThatIsCutShortKeepsEachResultAtItsIndex) {
   });
 }
 
-TEST(PipelineOnThreads, EndsInAMap) {
+TEST(pipeline_on_threads, ends_in_a_map) {
   weir::task_queue first{4};
   weir::task_queue second{2};
   const auto results = second.map(
