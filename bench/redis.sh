@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
-# Prints the benchmarks of several workers on one Redis as Markdown tables. Usage: redis.sh WEIR
+# Prints the benchmarks of several workers on one Redis as Markdown tables. Usage: redis.sh WEIR REDIS_CLIENT
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
 
 weir=$(realpath "$1")
+client=$(realpath "$2")
 scratch=$(mktemp -d)
 cd "$scratch"
 
 # The server is ours if it answers on our own socket.
 ask() { redis-cli -s redis.socket "$@" | tr -d '\r'; }
-server=
-trap '[[ -z $server ]] || kill "$server"; rm -rf "$scratch"' EXIT
+server='' proxy=''
+trap '[[ -z $server ]] || kill "$server"; [[ -z $proxy ]] || kill "$proxy"; rm -rf "$scratch"' EXIT
 until ask ping &>/dev/null; do
   if [[ -z $server ]] || ! kill -0 "$server" 2>/dev/null; then
     port=$((20000 + RANDOM % 10000))
@@ -20,6 +21,12 @@ until ask ping &>/dev/null; do
   sleep 0.05
 done
 url="redis://127.0.0.1:$port/0?name=bench"
+
+mkfifo far_port
+"$client" delay "$port" 20 >far_port &
+proxy=$!
+read -r far_port <far_port
+far_url="redis://127.0.0.1:$far_port/0?name=bench"
 
 # COUNT FLAG...: so many workers on the same line, until all have ended.
 workers() {
@@ -31,32 +38,71 @@ workers() {
   for worker in "${started[@]}"; do wait "$worker"; done
 }
 
+# shellcheck disable=SC2016 # The inner shell expands $0.
+# WORKERS, or KIND:near or KIND:far
 sample() {
+  local at=$url
+  [[ $1 != *:far ]] || at=$far_url
   ask flushall >/dev/null
-  microseconds workers "$1" -j4 --state "$url" -- sh -c 'sleep 0.1'
-  [[ $("$weir" status "$url") == "640 succeeded, 0 failed"* ]]
+  case $1 in
+    map:*) microseconds "$client" map "$at" 2000 ;;
+    share:*) microseconds workers 1 -j20 --share "$at" -- sleep {} ;;
+    state:*) microseconds workers 1 -j20 --state "$at" -- sleep {} ;;
+    both:*) microseconds workers 1 -j20 --state "$at" --share "$at" -- sleep {} ;;
+    ordered:*) microseconds workers 1 -j20 -k --state "$at" -- sh -c 'sleep "$0"; echo "$0"' {} ;;
+    *) microseconds workers "$1" -j4 --state "$at" -- sh -c 'sleep 0.1' ;;
+  esac
+  [[ $1 == map:* || $1 == share:* || $("$weir" status "$url") == "$(wc -l <ids) succeeded, 0 failed"* ]]
 }
 
 speed_up() {
   seq 640 >ids
-  ROUNDS=2 measure 1 4
+  PAUSE=0 ROUNDS=2 measure 1 4
   table "640 sleeps of 0.1 s, -j4" "1 worker" "4 workers" Ratio Target
   row "--state redis://…" "$(ratio "${median[1]}" 1000000 1) s" "$(ratio "${median[4]}" 1000000 1) s" \
     "$(ratio "${median[1]}" "${median[4]}")× as fast" "3.6×"
 }
 
+# TITLE NEAR FAR TARGET
+distance_row() {
+  row "$1" "$(ratio 2000e6 "${median[$2]}" 0)" "$(ratio 2000e6 "${median[$3]}" 0)" \
+    "$(ratio "${median[$2]}" "${median[$3]}")" "$4"
+}
+
+distance() {
+  # From 90 to 110 ms, so that they end out of order, and not in step with the round trips.
+  seq 2000 | awk '{ printf "%.5f\n", 0.09 + $1 * 787 % 2000 / 1e5 }' >ids
+  PAUSE=0 ROUNDS=1 measure {state,share,both,map}:{near,far} ordered:far
+  table "2,000 sleeps of about 0.1 s, -j20" "Items a second, on loopback" "20 ms away" Ratio Target
+  distance_row --state state:near state:far 0.8
+  distance_row --share share:near share:far 0.8
+  distance_row Both both:near both:far ""
+  distance_row "A shared map" map:near map:far 0.8
+  row "--state -k" "" "$(ratio 2000e6 "${median[ordered:far]}" 0)" \
+    "$(ratio "${median[state:far]}" "${median[ordered:far]}") of that without -k" 0.5
+}
+
 processor_seconds() { ask info cpu | awk -F: '/^used_cpu_(sys|user):/ { sum += $2 } END { print sum }'; }
 
-# TITLE WORKERS FLAG...
+# COUNT: so many programs, each of which adds 20,000 items and runs its share.
+library_workers() {
+  local worker started=()
+  for ((worker = 0; worker < $1; ++worker)); do
+    "$client" items "$url" 20000 &
+    started+=($!)
+  done
+  for worker in "${started[@]}"; do wait "$worker"; done
+  [[ $("$weir" status "$url") == "$(($1 * 20000)) succeeded, 0 failed"* ]]
+}
+
+# TITLE ITEMS FUNCTION WORKERS ARGUMENT...
 load_row() {
-  local items=5000 before
-  seq $items >ids
+  local before
   ask flushall >/dev/null
   ask config resetstat >/dev/null
   before=$(processor_seconds)
-  workers "$2" -j4 "${@:3}" -- /bin/true
-  [[ $* == *--state* ]] || items=$((items * $2))
-  ask info commandstats | awk -F '[:=,]' -v title="$1" -v workers="$2" -v items=$items -v before="$before" \
+  "${@:3}"
+  ask info commandstats | awk -F '[:=,]' -v title="$1" -v items="$2" -v workers="$4" -v before="$before" \
     -v after="$(processor_seconds)" '
     /^cmdstat_eval/ { scripts += $3; next }
     /^cmdstat_/ { commands += $3 }
@@ -69,11 +115,15 @@ load_row() {
 
 load() {
   table "For each item" Workers "Script calls" "Other commands, in scripts too" "Server's processor" "Ceiling of one server"
-  load_row --state 1 --state "$url"
-  load_row --state 4 --state "$url"
-  load_row --share 4 --share "$url"
-  load_row Both 4 --state "$url" --share "$url"
+  seq 5000 >ids
+  load_row "--state, -j4" 5000 workers 1 -j4 --state "$url" -- true
+  load_row "--state, -j4" 5000 workers 4 -j4 --state "$url" -- true
+  load_row "--share, -j4" 20000 workers 4 -j4 --share "$url" -- true
+  load_row "Both, -j4" 5000 workers 4 -j4 --state "$url" --share "$url" -- true
+  load_row "Both, -j64" 5000 workers 4 -j64 --state "$url" --share "$url" -- true
+  load_row "Both, from the library, as fast as it goes" 80000 library_workers 4
 }
 
 speed_up
+distance
 load

@@ -11,7 +11,7 @@ for group in "$@"; do
   case $group in
     queue | growth | threads | compile) "$here/library.sh" "$build" "$group" ;;
     throttles) echo && "$build/bench/weir_throttles" ;;
-    redis) "$here/redis.sh" "$build/cli/weir" ;;
+    redis) "$here/redis.sh" "$build/cli/weir" "$build/bench/weir_redis_client" ;;
     command) "$here/command.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api" ;;
     http)
       "$here/http.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api"

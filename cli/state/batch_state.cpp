@@ -21,7 +21,8 @@ batch_state::batch_state(const batch_options& options, const weir::redis_options
       store(open_store(*options.state, redis)),
       queue(store, tasks),
       waiting(store,
-              is_shared ? std::optional{std::chrono::ceil<clock::duration>(redis.lease)} : std::nullopt),
+              is_shared ? std::optional{std::chrono::ceil<clock::duration>(redis.lease)} : std::nullopt,
+              options.limits.jobs),
       sync(store),
       work_(&work) {
   write_label(store, options, work.is_repeatable());

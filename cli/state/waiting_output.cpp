@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/core.h>
+#include <asio/detached.hpp>
 
 #include "state/digest.hpp"
 
@@ -22,14 +23,17 @@ std::string name_of_lock(const item& input, int number) {
   return fmt::format("weir.heir/{}/{}", digest_of(id_of(input)), number);
 }
 
+std::string name_of_dispute(std::uint32_t owner) { return fmt::format("weir.dispute/{}", owner); }
+
 struct success_forgotten : std::runtime_error {
   success_forgotten() : runtime_error("Redis has gone back to older data; run the same line again") {}
 };
 
 }  // namespace
 
-waiting_output::waiting_output(const weir::store& items, std::optional<clock::duration> lease)
-    : store_(items), lease_(lease), own_name_(std::random_device{}()) {}
+waiting_output::waiting_output(const weir::store& items, std::optional<clock::duration> lease,
+                               std::int64_t most_unmarked)
+    : store_(items), lease_(lease), most_unmarked_(most_unmarked), own_name_(std::random_device{}()) {}
 
 asio::awaitable<unprinted_output> waiting_output::store(const item& input, const outcome& ended) {
   const attempt& last = ended.last;
@@ -47,8 +51,26 @@ asio::awaitable<unprinted_output> waiting_output::store(const item& input, const
   co_return stored;
 }
 
+asio::awaitable<bool> waiting_output::is_undisputed() {
+  const auto is_known = [&] {
+    return clock::now() < undisputed_until_ && std::chrono::system_clock::now() < undisputed_until_by_wall_;
+  };
+  if (!is_disputed_ && !is_known()) {
+    // Briefly, since another worker's lease may be shorter than ours.
+    const auto validity = std::min<std::chrono::nanoseconds>(*lease_ / 2, std::chrono::milliseconds{500});
+    undisputed_until_ = clock::now() + validity;
+    undisputed_until_by_wall_ =
+        std::chrono::system_clock::now() + std::chrono::floor<std::chrono::microseconds>(validity);
+    const auto dispute = co_await store_.get(name_of_dispute(own_name_));
+    is_disputed_ = dispute->has_value();
+  }
+  co_return !is_disputed_ && is_known();
+}
+
 asio::awaitable<bool> waiting_output::lock_own(const item& input, give_up_check gives_up) try {
   if (!lease_) co_return true;
+  const bool needs_no_lock = co_await is_undisputed();
+  if (needs_no_lock) co_return true;
   const std::optional<stored_outcome> found = co_await lock(input, std::move(gives_up));
   co_return found.has_value();
 } catch (const success_forgotten&) {
@@ -80,6 +102,7 @@ asio::awaitable<std::optional<stored_outcome>> waiting_output::lock(const item& 
   wakeup timer{co_await asio::this_coro::executor};
   const std::optional<std::string> taken = "";
   bool has_lock = !lease_;
+  bool has_disputed = false;
   int locks = 0;
   clock::time_point since = clock::now();
   for (auto pause = 1ms;; pause = std::min(2 * pause, 50ms)) {
@@ -92,8 +115,13 @@ asio::awaitable<std::optional<stored_outcome>> waiting_output::lock(const item& 
       co_return stored;
     }
 
-    const bool is_overdue = clock::now() - since > *lease_;
     const std::uint32_t owner = stored->notes.unprinted->owner;
+    if (locks == 0 && !has_disputed && clock::now() - since > *lease_ / 2) {
+      (co_await store_.put(name_of_dispute(owner), taken)).value();
+      has_disputed = true;
+      since = clock::now() - *lease_ / 2;
+    }
+    const bool is_overdue = clock::now() - since > *lease_ && (has_disputed || locks != 0);
     if (locks == 0 && (is_overdue || (*found)->is_from_earlier_run)) dead_owners_.insert(owner);
     if (is_overdue || (locks == 0 && (owner == own_name_ || dead_owners_.contains(owner)))) {
       has_lock = !(co_await store_.put(name_of_lock(input, locks), taken))->has_value();
@@ -115,7 +143,13 @@ asio::awaitable<void> waiting_output::erase_locks(const item& input, int locks) 
 
 asio::awaitable<void> waiting_output::note_printed(const item& input, const outcome& ended,
                                                    unprinted_output stored, std::string record) {
-  co_await store_.set_result(id_of(input), std::move(record), weir::item_state::succeeded);
+  // The store keeps the order of writes, so a wait for one is a wait for all before it.
+  if (lease_ && ++unmarked_ < most_unmarked_) {
+    store_.set_result(id_of(input), std::move(record), weir::item_state::succeeded, asio::detached);
+  } else {
+    co_await store_.set_result(id_of(input), std::move(record), weir::item_state::succeeded);
+    unmarked_ = 0;
+  }
   if (const auto held = locks_.extract(id_of(input))) co_await erase_locks(input, held.mapped());
   const std::optional<std::string> nothing;
   for (std::size_t at = 0; at < stored.out_pieces + stored.err_pieces; ++at) {

@@ -1,4 +1,5 @@
-// Workers on one Redis, under kill -9, SIGSTOP, cut connections and a restart of the server.
+// Workers on one Redis, under kill -9, SIGSTOP, cut connections and a restart of the server. Then the same
+// on a hosted Redis, over TLS and at a distance, with a failover in place of the restart.
 //
 // The observer is the commands themselves. Each notes, by the kernel's clock, when it was forked and when it
 // was about to end, and knows nothing of weir's own counts.
@@ -9,11 +10,13 @@
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <optional>
 #include <set>
 #include <thread>
 
 #include "cli/ordeal.hpp"
 #include "cli/shell.hpp"
+#include "support/redis_hosted.hpp"
 #include "support/redis_server.hpp"
 
 namespace {
@@ -81,11 +84,23 @@ class chaos : public shell {
     shell::TearDown();
   }
 
+  [[nodiscard]] std::string url() const { return hosted ? hosted->url() : plain->url(); }
+
+  /// The URL, and the flags that go with it.
+  [[nodiscard]] std::string state() const {
+    if (!hosted) return "'" + url() + "'";
+    const weir::redis_tls files = hosted->tls();
+    return "'" + url() + "' --redis-cacert " + files.cacert + " --redis-cert " + files.cert +
+           " --redis-key " + files.key;
+  }
+
+  weir::test::redis_server& server() { return hosted ? hosted->primary() : *plain; }
+
   pid_t start_worker() {
     std::string line = "cd '" + folder() + "' && exec '" WEIR_FOLDER "/weir' run -a items -j" +
                        std::to_string(shared_jobs) + " --rate " + std::to_string(shared_rate) +
-                       "/s --lease " + std::to_string(chaos_lease_ms) + "ms --state '" + redis.url() +
-                       "' --share '" + redis.url() + "' -- bash -c '" + observed_command +
+                       "/s --lease " + std::to_string(chaos_lease_ms) + "ms --share '" + url() +
+                       "' --state " + state() + " -- bash -c '" + observed_command +
                        "' _ {} >> printed 2>> said";
     std::string program = "bash";
     std::string flag = "-c";
@@ -125,43 +140,64 @@ class chaos : public shell {
       kill(victim, SIGCONT);
       freezes.push_back({victim, from, uptime_ticks()});
     }
-    if (kind == 2) redis.call({"CLIENT", "KILL", "TYPE", "normal"});
-    if (kind == 3) redis.call({"SCRIPT", "FLUSH"});
-    if (kind == 4) {
-      redis.stop();
+    if (kind == 2) server().call({"CLIENT", "KILL", "TYPE", "normal"});
+    if (kind == 3) server().call({"SCRIPT", "FLUSH"});
+    if (kind == 4 && hosted && !std::exchange(has_failed_over, true)) hosted->fail_over();
+    if (kind == 4 && plain) {
+      plain->stop();
       std::this_thread::sleep_for(std::chrono::milliseconds{between(chance, 0, chaos_lease_ms * 3 / 2)});
-      redis.start();
+      plain->start();
     }
   }
 
-  weir::test::redis_server redis;
+  /// Strikes until a worker has finished, and checks that nothing was lost.
+  sighting endure() {
+    std::mt19937 chance = seeded_chance();
+    const int items = is_long_form() ? 10'000 : 450;
+    EXPECT_EQ(run("seq " + std::to_string(items) + " > items"), 0);
+
+    // One of each kind first, and a restart seldom. The one failover must not come too late.
+    const std::array first_kinds = hosted ? std::array{0, 4, 1, 2, 3} : std::array{0, 1, 2, 3, 4};
+    std::size_t strikes = 0;
+    for (; !has_any_finished() && !HasFailure(); ++strikes) {
+      std::this_thread::sleep_for(std::chrono::milliseconds{between(chance, 200, 2 * chaos_lease_ms)});
+      const int kind =
+          strikes < first_kinds.size() ? first_kinds.at(strikes) : between(chance, 0, 12) % 9 % 5;
+      strike(kind, workers.at(static_cast<std::size_t>(between(chance, 0, chaos_workers - 1))), chance);
+    }
+
+    EXPECT_EQ(run("sort -nu printed | cmp - items && weir status " + state()), 0) << contents("said");
+    EXPECT_EQ(out, std::to_string(items) + " succeeded, 0 failed, 0 running, 0 pending\n");
+    const sighting seen = observe(contents("seen"), freezes);
+    RecordProperty("strikes", std::to_string(strikes));
+    RecordProperty("lines_printed", static_cast<int>(whole_lines(contents("printed")).size()));
+    RecordProperty("most_at_once", std::to_string(seen.most_at_once));
+    RecordProperty("most_in_a_second", std::to_string(seen.most_in_a_second));
+    return seen;
+  }
+
+  // One or the other.
+  std::optional<weir::test::redis_server> plain;
+  std::optional<weir::test::hosted_redis> hosted;
+  bool has_failed_over = false;
   std::array<pid_t, chaos_workers> workers{};
   std::vector<freeze> freezes;
 };
 
 TEST_F(chaos, no_item_is_lost_and_live_workers_keep_the_shared_limits) {
-  std::mt19937 chance = seeded_chance();
-  const int items = is_long_form() ? 10'000 : 450;
-  ASSERT_EQ(run("seq " + std::to_string(items) + " > items"), 0);
-
-  int strikes = 0;
-  while (!has_any_finished() && !HasFailure()) {
-    std::this_thread::sleep_for(std::chrono::milliseconds{between(chance, 200, 2 * chaos_lease_ms)});
-    // One of each kind first, and a restart seldom.
-    const int kind = strikes < 5 ? strikes : between(chance, 0, 12) % 9 % 5;
-    strike(kind, workers.at(static_cast<std::size_t>(between(chance, 0, chaos_workers - 1))), chance);
-    ++strikes;
-  }
-
-  EXPECT_EQ(run("sort -nu printed | cmp - items && weir status '" + redis.url() + "'"), 0);
-  EXPECT_EQ(out, std::to_string(items) + " succeeded, 0 failed, 0 running, 0 pending\n");
-  const sighting seen = observe(contents("seen"), freezes);
+  plain.emplace();
+  const sighting seen = endure();
   EXPECT_THAT(seen.most_at_once, testing::AllOf(testing::Gt(1), testing::Le(shared_jobs)));
   EXPECT_THAT(seen.most_in_a_second, testing::AllOf(testing::Gt(1), testing::Le(shared_rate)));
-  RecordProperty("strikes", strikes);
-  RecordProperty("lines_printed", static_cast<int>(whole_lines(contents("printed")).size()));
-  RecordProperty("most_at_once", std::to_string(seen.most_at_once));
-  RecordProperty("most_in_a_second", std::to_string(seen.most_in_a_second));
+}
+
+TEST_F(chaos, no_item_is_lost_over_tls_at_a_distance_through_a_failover) {
+  hosted.emplace(std::chrono::milliseconds{10});
+  const sighting seen = endure();
+  EXPECT_TRUE(has_failed_over);
+  EXPECT_THAT(contents("said"), HasSubstr("is back"));
+  EXPECT_THAT(seen.most_at_once, testing::AllOf(testing::Gt(1), testing::Le(2 * shared_jobs)));
+  EXPECT_THAT(seen.most_in_a_second, testing::AllOf(testing::Gt(1), testing::Le(2 * shared_rate)));
 }
 
 }  // namespace

@@ -71,6 +71,32 @@ TEST_F(sharing, output_that_waits_for_its_turn_is_printed_though_redis_has_gone_
   EXPECT_EQ(out, "1\n2\n3\nexit 0\n");
 }
 
+TEST_F(sharing, a_run_says_that_redis_has_gone_back_and_leaves_the_state_complete) {
+  ASSERT_EQ(with_redis(R"(work='echo $1 >> ran; [ $1 != 99 ] || await test -e go'
+    { echo 1; await test -e saved; seq 2 99; } | { timeout 50 weir run --state $R --lease 3s -- bash -c "$work" _ 2> said; echo $? > ended; } &
+    await eval 'weir status $R | grep -q "^1 succeeded"')"),
+            0);
+  redis.call({"SAVE"});
+  ASSERT_EQ(with_redis(R"(touch saved; await eval 'weir status $R | grep -q "^98 succeeded"')"), 0);
+  redis.kill();
+  redis.start();
+  EXPECT_EQ(with_redis("touch go; await test -s ended; cat ended; weir status $R; grep -vx 99 ran | wc -l"),
+            0);
+  EXPECT_EQ(out, "0\n99 succeeded, 0 failed, 0 running, 0 pending\n98\n");
+  EXPECT_THAT(contents("said"), HasSubstr("has gone back to older data"));
+}
+
+TEST_F(sharing, an_item_that_kills_weir_fails_alone_and_the_rest_are_done) {
+  EXPECT_EQ(with_redis(R"(seq 20 > items; work='[ $1 != 2 ] || kill -9 $PPID; sleep 0.05'
+    for state in s.db "$R --lease 0.5"; do
+      for _ in {1..6}; do weir run -qj20 -a items --state $state -- sh -c "$work" _; ended=$?; [[ $state = s.db ]] || sleep 0.5; done
+      echo $ended; weir status ${state%% *}
+    done)"),
+            0);
+  const std::string once = "1\n19 succeeded, 1 failed, 0 running, 0 pending\n";
+  EXPECT_EQ(out, once + once);
+}
+
 TEST_F(sharing, a_failure_in_one_worker_is_not_repeated_by_another_and_fails_both) {
   EXPECT_EQ(with_redis(R"(seq 2 > items; work='echo $1 >> ran; [ $1 = 2 ] && await test -e go'
     weir run -a items --state $R -- bash -c "$work" _ 2> first & first=$!; await grep -q 'failed: 1' first; await grep -q 2 ran
