@@ -42,6 +42,8 @@ struct limit_options {
 struct output_options {
   bool keeps_order = false;
   bool is_json = false;
+  bool is_csv = false;
+  std::vector<std::string> selections;
   bool is_line_buffered = false;
   bool is_tagged = false;
   bool is_quiet = false;
@@ -60,6 +62,8 @@ struct redis_flags {
 struct run_options {
   std::vector<std::string> command;
   bool allows_dash = false;
+  int most_items = 1;  // For each command.
+  std::optional<std::string> output;
 };
 
 enum class work_kind : std::uint8_t { run, http };

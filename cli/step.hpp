@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -60,6 +61,14 @@ class step {
 
   /// Fills the templates, and does no I/O. Throws `item_error`. The item outlives the action.
   [[nodiscard]] virtual std::unique_ptr<action> prepare(const item& input) = 0;
+
+  /// For `-n`: the share of one action's room that the item takes, where 1 is all. Throws as `prepare` does.
+  [[nodiscard]] virtual double room_for(const item& /*input*/) const { return 1; }
+
+  /// For `-n`: one action for items whose shares add up to at most 1, or for a single item.
+  [[nodiscard]] virtual std::unique_ptr<action> prepare_group(std::span<const item* const> items) {
+    return prepare(*items.front());
+  }
 
   /// False if no action has a destination, which saves preparing each item as soon as it is read.
   [[nodiscard]] virtual bool has_destinations() const { return true; }

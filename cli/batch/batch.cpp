@@ -1,11 +1,14 @@
 #include "batch/batch.hpp"
 
+#include <functional>
+#include <system_error>
 #include <utility>
 
-#include <asio/bind_executor.hpp>
 #include <asio/co_spawn.hpp>
+#include <weir/trace.hpp>
 
 #include "batch/limits.hpp"
+#include "output/output_file.hpp"
 #include "state/location.hpp"
 
 namespace cli {
@@ -13,6 +16,33 @@ namespace {
 
 constexpr std::chrono::milliseconds tick_interval{100};
 constexpr std::chrono::seconds checkpoint_interval{2};
+
+// An empty key would be none.
+std::string as_key(std::string value) {
+  return value.empty() || value.starts_with('=') ? '=' + value : value;
+}
+
+bool could_start_other_keys(const weir::queue_stats& queue) {
+  return queue.held_by == weir::hold::key || queue.held_by == weir::hold::backoff ||
+         queue.held_by == weir::hold::shared;
+}
+
+// Empty if nobody listens, since events are not free.
+std::function<void(const weir::event&)> listener_for(const batch_options& options,
+                                                     std::shared_ptr<queue_watch> watch) {
+  std::function<void(const weir::event&)> trace;
+  try {
+    if (options.output.trace) trace = weir::trace_to(*options.output.trace);
+  } catch (const std::system_error& refused) {
+    throw fatal_error(exit_code::bad_usage,
+                      "cannot write " + *options.output.trace + ": " + refused.code().message());
+  }
+  if (!monitor::has_live_line(options)) return trace;
+  return [trace = std::move(trace), watch = std::move(watch)](const weir::event& heard) {
+    watch->hear(heard);
+    if (trace) trace(heard);
+  };
+}
 
 }  // namespace
 
@@ -23,13 +53,24 @@ batch::batch(const batch_options& options, batch_parts parts)
       state_(open_state()),
       feed_(parts_.reader, parts_.to),
       window_(parts_.loop, options),
+      backlog_((std::int64_t{2} * share_of_key(options.limits)) + 8),
       destinations_(options, parts_.work, parts_.reader.input()),
-      monitor_(options, counts_, parts_.reader, parts_.to),
+      monitor_(options, parts_.work, counts_, *watch_, parts_.reader, parts_.to),
       control_(
           parts_.to, [this] { start_nothing_more(); }, [this] { queue_.cancel(); }),
-      output_(options, parts_.work, parts_.to, state_.get(), control_),
-      runner_({options, parts_.work, queue_, state_.get(), destinations_, output_, parts_.to, control_,
-               monitor_, counts_}),
+      notices_(options, parts_.work, parts_.to),
+      halts_(options, parts_.work, queue_, control_, parts_.to, counts_),
+      opening_(parts_.loop),
+      groups_(group_size(options)),
+      output_(options, parts_.work, parts_.rows, parts_.to, state_.get(), control_),
+      runner_({{options, parts_.work, parts_.rows, state_ ? &state_->store : nullptr, control_, halts_,
+                opening_, monitor_, notices_, counts_},
+               queue_,
+               state_.get(),
+               destinations_,
+               groups_,
+               output_,
+               parts_.to}),
       checkpoint_taken_(parts_.loop) {
   parts_.to.on_lost = [this](const fatal_error& lost) { control_.give_up(lost); };
 }
@@ -37,12 +78,16 @@ batch::batch(const batch_options& options, batch_parts parts)
 asio::awaitable<exit_code> batch::run(signals& received) {
   spawn(control_.handle_signals(received));
   spawn(keep_ticking());
+  // A shared limit is the same for all its queues.
+  if (parts_.work.may_state_quotas() && !options_.limits.share)
+    spawn(opening_.open(queue_, options_.limits.jobs));
   if (state_) spawn(keep_taking_checkpoints());
   try {
     co_await read_input();
   } catch (const std::exception& unreadable) {
     control_.note_fatal(unreadable);
   }
+  groups_.note_end_of_input();
   while (!window_.is_empty()) co_await window_.change();
   co_await finish_output();
 
@@ -55,14 +100,14 @@ asio::awaitable<exit_code> batch::run(signals& received) {
 asio::awaitable<void> batch::read_input() {
   std::vector<item> items = co_await feed_.next();
   if (state_ && !items.empty()) co_await adopt_layout();
+  const input_start start = parts_.reader.start();
+  co_await output_.begin(start);
   while (!items.empty()) {
     counts_.read += items.size();
     for (item& input : items) {
-      while (window_.is_full(output_.behind_slow_item())) co_await window_.change();
       if (control_.is_winding_down()) co_return;
       item_context context = check_item(std::move(input));
-      window_.enter(context.input);
-      spawn(process_item(std::move(context)));
+      co_await admit(std::move(context));
     }
     items = co_await feed_.next();
   }
@@ -81,28 +126,83 @@ asio::awaitable<void> batch::adopt_layout() {
 item_context batch::check_item(item input) {
   item_context context{std::move(input)};
   if (state_ && repeats_.is_repeat(context.input)) {
-    context.ran_here = false;
-    ++counts_.repeats;
-    monitor_.note_repeat(parts_.work, context.input);
-    return context;
+    if (parts_.rows == nullptr || !parts_.rows->has_row_for_each_item() || parts_.work.is_paged()) {
+      context.ran_here = false;
+      ++counts_.repeats;
+      monitor_.note_repeat(context.input);
+      return context;
+    }
+    context.repeat_of = id_of(context.input);
+    repeats_.tell_apart(context.input);
   }
+  if (state_ && state_->results) state_->results->note_read(context.input);
   try {
-    if (parts_.per) context.key = '=' + parts_.per->expand(context.input);  // An empty key would be none.
+    context.key = parts_.per ? as_key(parts_.per->expand(context.input))
+                             : parts_.work.host_of(context.input).value_or("");
+    if (parts_.cost) context.cost = cost_of(context.input, *parts_.cost, options_.limits);
   } catch (const item_error& refused) {
     context.input.fault = refused.what();
   }
+  if (!context.key.empty()) window_.widen();
+  claim_destinations(context);
+  return context;
+}
+
+void batch::claim_destinations(item_context& context) {
+  if (context.repeat_of) return;
   context.destinations = destinations_.claim(context.input);
   for (const claimed_destination& each : context.destinations) {
     if (state_ && each.place.is_file) state_->sync.add_filesystem_of(each.folder);
   }
-  return context;
+}
+
+// Reading goes on past a key that has its share of the window only while other keys could use the slots.
+asio::awaitable<void> batch::admit(item_context context) {
+  while (!control_.is_winding_down()) {
+    if (!belongs_in_backlog(context.key)) {
+      if (!window_.is_full(output_.behind_slow_item())) co_return enter(std::move(context));
+    } else if (!backlog_.is_full() && could_start_other_keys(queue_.stats())) {
+      co_return backlog_.push(context);
+    }
+    is_reader_blocked_ = true;
+    co_await window_.change();
+    is_reader_blocked_ = false;
+  }
+}
+
+// Under `-k`, later items could not be printed anyway.
+bool batch::belongs_in_backlog(const std::string& key) const {
+  if (key.empty() || output_.keeps_order()) return false;
+  return backlog_.holds(key) || (window_.is_half_full() && backlog_.has_share(key));
+}
+
+void batch::enter(item_context context) {
+  window_.enter(context.input);
+  backlog_.note_entered(context.key);
+  groups_.expect(context);
+  spawn(process_item(std::move(context)));
 }
 
 asio::awaitable<void> batch::process_item(item_context context) {
   if (context.ran_here) co_await runner_.run(context);
-  window_.note_ended();
+  groups_.leave(context);
+  window_.note_change();
   co_await output_.print_in_turn(context);
-  if (context.ran_here && (context.is_printed || context.waiting)) counts_.count(context.ended);
+  if (context.ran_here && (context.is_printed || context.waiting)) {
+    counts_.count(context.ended);
+    if (context.ended.is_failure() && !context.ended.was_left) {
+      counts_.failures.add(context.ended.error, shown_name(parts_.work, context.input));
+    }
+  }
+
+  const std::string& key = context.key;
+  backlog_.note_left(key);
+  while (backlog_.holds(key) && !control_.is_winding_down() &&
+         !(window_.is_half_full() && backlog_.has_share(key))) {
+    item_context next = backlog_.pop(key);
+    claim_destinations(next);
+    enter(std::move(next));
+  }
   window_.leave(context.input);
 }
 
@@ -110,7 +210,8 @@ asio::awaitable<void> batch::finish_output() try {
   have_items_ended_ = true;
   while (is_taking_checkpoint_) co_await checkpoint_taken_.wait();
   co_await output_.finish();
-  if (state_) co_await state_->sync.finish();
+  if (parts_.rows == nullptr) co_return;
+  for (std::string& note : parts_.rows->closing_notes()) parts_.to.say(std::move(note));
 } catch (const std::exception& fatal) {
   control_.note_fatal(fatal);
 }
@@ -120,7 +221,10 @@ asio::awaitable<void> batch::keep_ticking() {
   for (;;) {
     co_await timer.wait(clock::now() + tick_interval);
     if (control_.is_winding_down()) queue_.clear();  // Running items may have failed, and wait to retry.
-    monitor_.tick(queue_.stats(), control_.is_winding_down());
+    halts_.dismiss_waiters();
+    groups_.tick(!is_reader_blocked_);
+    window_.note_change();
+    monitor_.tick(queue_, control_.is_winding_down());
   }
 }
 
@@ -144,6 +248,8 @@ weir::queue_options batch::queue_options() {
   weir::queue_options options = queue_options_for(options_.limits);
   if (options_.limits.timeout && !parts_.work.times_itself()) options.timeout = *options_.limits.timeout;
   if (options_.limits.share) options.shared = weir::redis_limit(*options_.limits.share, redis_options());
+  options.fair_keys = options_.limits.per || options_.kind() == work_kind::http;
+  options.on_event = listener_for(options_, watch_);
   return options;
 }
 
@@ -156,8 +262,14 @@ weir::redis_options batch::redis_options() {
 }
 
 std::unique_ptr<batch_state> batch::open_state() {
+  if (!options_.state && options_.output.results) {
+    output_file results{*options_.output.results};
+    if (results.size() != 0)
+      results.refuse("it is not empty; remove it, or add the --state that it was written with");
+    results.become_output(0);
+  }
   if (!options_.state) return nullptr;
-  return std::make_unique<batch_state>(options_, redis_options(), queue_, parts_.work,
+  return std::make_unique<batch_state>(options_, redis_options(), parts_.loop, queue_, parts_.work,
                                        [this](std::string notice) { parts_.to.say(std::move(notice)); });
 }
 
@@ -165,10 +277,8 @@ void batch::start_nothing_more() {
   parts_.reader.interrupt();
   queue_.pause();
   queue_.close();
-  // Each item's own `run` reports how it ended.
-  if (state_) {
-    state_->queue.stop(asio::bind_executor(parts_.loop, [](const std::exception_ptr& /*unused*/) {}));
-  }
+  if (state_) state_->stop(parts_.loop);
+  groups_.close();
   queue_.clear();
 }
 

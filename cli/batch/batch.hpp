@@ -11,6 +11,7 @@
 
 #include <weir/task_queue.hpp>
 
+#include "batch/backlog.hpp"
 #include "batch/control.hpp"
 #include "batch/destinations.hpp"
 #include "batch/item_context.hpp"
@@ -33,6 +34,8 @@ struct batch_parts {
   item_reader& reader;
   input_format format;
   std::optional<text_template> per;
+  std::optional<text_template> cost;
+  row_format* rows;  // Null without `--select` and `--format csv`.
 };
 
 class batch {
@@ -45,6 +48,10 @@ class batch {
   asio::awaitable<void> read_input();
   asio::awaitable<void> adopt_layout();
   [[nodiscard]] item_context check_item(item input);
+  void claim_destinations(item_context& context);
+  asio::awaitable<void> admit(item_context context);
+  [[nodiscard]] bool belongs_in_backlog(const std::string& key) const;
+  void enter(item_context context);
   asio::awaitable<void> process_item(item_context context);
   asio::awaitable<void> finish_output();
 
@@ -59,18 +66,25 @@ class batch {
 
   const batch_options& options_;
   batch_parts parts_;
+  std::shared_ptr<queue_watch> watch_ = std::make_shared<queue_watch>();
   weir::task_queue queue_;
   std::unique_ptr<batch_state> state_;  // Null without `--state`.
   item_feed feed_;
   window window_;
+  backlog backlog_;
   repeat_finder repeats_;
   destination_register destinations_;
   tally counts_;
   monitor monitor_;
   control control_;
+  notices notices_;
+  halts halts_;
+  slow_start opening_;
+  item_groups groups_;
   ordered_output output_;
   item_runner runner_;
 
+  bool is_reader_blocked_ = false;
   bool have_items_ended_ = false;
   bool is_taking_checkpoint_ = false;
   wakeup checkpoint_taken_;

@@ -1,8 +1,11 @@
 #include "batch/dry_run.hpp"
 
 #include <filesystem>
+#include <utility>
+#include <vector>
 
 #include "batch/destinations.hpp"
+#include "batch/limits.hpp"
 #include "batch/repeats.hpp"
 #include "output/console.hpp"
 #include "state/batch_label.hpp"
@@ -38,6 +41,35 @@ std::optional<earlier_runs> read_earlier_runs(const batch_options& options, cons
   return std::nullopt;
 }
 
+/// The items of one command under `-n`.
+class planned_group {
+ public:
+  planned_group(step& work, int most_items, console& to) : work_(&work), most_items_(most_items), to_(&to) {}
+
+  void add(item input) {
+    const double room = work_->room_for(input);
+    if (std::ssize(items_) == most_items_ || room_taken_ + room > 1) print();
+    room_taken_ += room;
+    items_.push_back(std::move(input));
+  }
+
+  void print() {
+    std::vector<const item*> all;
+    all.reserve(items_.size());
+    for (const item& each : items_) all.push_back(&each);
+    if (!all.empty()) to_->write(stream::out, work_->prepare_group(all)->describe() + '\n');
+    items_.clear();
+    room_taken_ = 0;
+  }
+
+ private:
+  step* work_;
+  int most_items_;
+  console* to_;
+  std::vector<item> items_;
+  double room_taken_ = 0;
+};
+
 }  // namespace
 
 exit_code dry_run(const batch_options& options, item_reader& reader, step& work) {
@@ -45,6 +77,7 @@ exit_code dry_run(const batch_options& options, item_reader& reader, step& work)
   const std::optional<earlier_runs> earlier = read_earlier_runs(options, to);
   repeat_finder repeats;
   destination_register destinations{options, work, reader.input()};
+  planned_group group{work, group_size(options), to};
   exit_code code = exit_code::success;
   for (;;) {
     if (!reader.has_buffered()) to.flush();
@@ -60,12 +93,17 @@ exit_code dry_run(const batch_options& options, item_reader& reader, step& work)
       if (earlier && !work.is_repeatable() && has_send_mark(earlier->store, *input)) {
         throw item_error(in_doubt_reason);
       }
-      to.write(stream::out, planned->describe() + '\n');
+      if (group_size(options) > 1) {
+        group.add(*input);
+      } else {
+        to.write(stream::out, planned->describe() + '\n');
+      }
     } catch (const item_error& refused) {
       to.say("would fail: " + shown_name(work, *input) + ": " + work.masked(*input, refused.what()));
       code = exit_code::some_failed;
     }
   }
+  group.print();
   to.flush();
   return code;
 }

@@ -1,5 +1,6 @@
 #include "batch/monitor.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -15,6 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint64_t most_repeats_named = 3;
+constexpr std::uint64_t many_failures = 10;
 
 bool is_colour_wanted() {
   const char* refusal = ::secure_getenv("NO_COLOR");
@@ -23,36 +25,42 @@ bool is_colour_wanted() {
 
 }  // namespace
 
-monitor::monitor(const batch_options& options, const tally& counts, const item_reader& reader, printer& to)
-    : options_(&options), counts_(&counts), to_(&to), has_colour_(is_colour_wanted()) {
+monitor::monitor(const batch_options& options, const step& work, const tally& counts,
+                 const queue_watch& watch, const item_reader& reader, printer& to)
+    : options_(&options),
+      work_(&work),
+      counts_(&counts),
+      watch_(&watch),
+      to_(&to),
+      has_colour_(is_colour_wanted()) {
   if (options.output.is_quiet || !console::live_columns()) return;
   counter_ = std::jthread{[this, &reader](const std::stop_token& stop) {
     items_in_file_ = reader.count_items(stop).value_or(0);
   }};
 }
 
-void monitor::tick(const weir::queue_stats& queue, bool is_winding_down) {
+// A job that begins in the background may be brought to the foreground.
+bool monitor::has_live_line(const batch_options& options) {
+  return !options.output.is_quiet && ::isatty(STDERR_FILENO) != 0;
+}
+
+void monitor::tick(const weir::task_queue& queue, bool is_winding_down) {
   if (options_->output.is_quiet || is_closed_) return;
   if (!is_winding_down) explain_wait(queue);
-  show_progress(is_winding_down ? "stopping" : held_by_text(queue.held_by));
+  show_progress(is_winding_down ? "stopping" : held_by_text());
 }
 
-void monitor::note_throttle(const attempt& refused, std::string_view key) {
-  const seconds pause = refused.retry_after ? seconds{*refused.retry_after} : 1s;
-  if (options_->output.is_quiet || pause > options_->limits.max_pause) return;
-  // Requests that were refused together make one pause.
-  const clock::time_point ends = clock::now() + std::chrono::round<clock::duration>(pause);
-  if (key == paused_key_ && ends < pause_ends_ + 1s) return;
-  pause_ends_ = ends;
-  paused_key_ = key;
-  to_->say(fmt::format("throttled by HTTP {}: pausing{} for {}{} (attempt {})",
-                       refused.http_status.value_or(0), key.empty() ? "" : " " + shortened(key),
-                       spoken(pause), refused.retry_after ? "" : " or more", refused.number));
+void monitor::note_quotas(const std::vector<weir::quota>& quotas) {
+  const auto share_left = [](const weir::quota& each) {
+    const auto left = static_cast<double>(std::int64_t{each.remaining});
+    return each.limit ? left / static_cast<double>(std::max<std::int64_t>(*each.limit, 1)) : left;
+  };
+  if (!quotas.empty()) quota_ = std::ranges::min(quotas, {}, share_left);
 }
 
-void monitor::note_repeat(const step& work, const item& input) {
+void monitor::note_repeat(const item& input) {
   if (options_->output.is_quiet || counts_->repeats > most_repeats_named) return;
-  to_->say("skipped a repeat, since a state runs equal items once: " + shown_name(work, input));
+  to_->say("skipped a repeat, since a state runs equal items once: " + shown_name(*work_, input));
 }
 
 void monitor::note_earlier_output(std::string_view record) {
@@ -68,6 +76,9 @@ void monitor::close(bool has_met_fatal_error) {
   to_->print_later([](console& to) { to.set_live_line(""); });
   const bool sums_up = !options_->output.is_quiet && !(has_met_fatal_error && counts_->ended() == 0);
   if (sums_up) to_->say(counts_->summary(clock::now() - began_, total()));
+  if (sums_up && counts_->failed >= many_failures) {
+    for (std::string& line : counts_->failures.lines()) to_->say(std::move(line));
+  }
   if (is_output_missing_) to_->say(missing_output_warning(*options_, truncated_outputs_));
   if (sums_up && !counts_->is_all_done() && !has_met_fatal_error) {
     to_->say(counts_->advice(*options_, overwrites_output_));
@@ -80,8 +91,8 @@ std::optional<std::uint64_t> monitor::total() const {
   return std::max<std::uint64_t>(items_in_file_, counts_->read);
 }
 
-// Without a live line, nothing else would show that weir waits for other processes.
-void monitor::explain_wait(const weir::queue_stats& queue) {
+// Without a live line, nothing else would show that weir waits for a quota, or for other processes.
+void monitor::explain_wait(const weir::task_queue& tasks) {
   const clock::time_point now = clock::now();
   const std::uint64_t unended = counts_->read - counts_->ended();
   if (std::exchange(ended_when_seen_, counts_->ended()) != counts_->ended() || counts_->running != 0 ||
@@ -89,7 +100,15 @@ void monitor::explain_wait(const weir::queue_stats& queue) {
     stalled_since_ = now;
   }
   if (now < stalled_since_ + 1s || now < next_explanation_) return;
-  if (queue.held_by == weir::hold::shared) {
+  const weir::queue_stats queue = tasks.stats();
+  const bool is_quota_spent = quota_ && std::int64_t{quota_->remaining} == 0;
+  if (queue.held_by == weir::hold::quota || (queue.held_by == weir::hold::key && is_quota_spent)) {
+    if (std::exchange(has_explained_quota_, true)) return;
+    const bool has_reset = quota_ && quota_->reset;
+    to_->say(fmt::format(
+        "the server's quota is spent; waiting{} until there is more, and keeping within it from here on",
+        has_reset ? " up to " + spoken(*quota_->reset) : ""));
+  } else if (queue.held_by == weir::hold::shared) {
     to_->say(
         "waiting for the shared limit: other processes hold its slots, have spent its rate, or were "
         "throttled");
@@ -106,26 +125,32 @@ void monitor::show_progress(std::string held_by) {
   if (!columns || is_drawing_.exchange(true)) return;
   const progress now{.done = counts_->succeeded + counts_->repeats + counts_->already_done,
                      .failed = counts_->failed + counts_->already_failed,
-                     .running = counts_->running,
+                     .running = static_cast<std::uint64_t>(std::max<std::int64_t>(watch_->now().running, 0)),
                      .total = total(),
                      .per_second = pace(),
-                     .held_by = std::move(held_by)};
+                     .held_by = std::move(held_by),
+                     .quota_left = quota_ ? std::optional<std::int64_t>{quota_->remaining} : std::nullopt,
+                     .bytes = work_->bytes_moved()};
   to_->print_later([this, line = live_line(now, *columns, has_colour_)](console& to) {
     is_drawing_ = false;
     to.set_live_line(line);
   });
 }
 
-std::string monitor::held_by_text(weir::hold cause) const {
-  const seconds pause_left = pause_ends_ - clock::now();
-  switch (cause) {
+std::string monitor::held_by_text() const {
+  const queue_watch::view queue = watch_->now();
+  const seconds left = queue.until ? seconds{*queue.until - clock::now()} : seconds{};
+  const std::string for_how_long = left >= 1s ? " for " + spoken(left) : "";
+  switch (queue.waiting > 0 ? queue.held_by : weir::hold::nothing) {
     case weir::hold::limit: return "held by -j";
-    case weir::hold::rate: return "held by --rate";
-    case weir::hold::key: return "held by --per";
+    case weir::hold::rate:
+      return (options_->limits.rates.empty() ? "held by --cost-rate" : "held by --rate") + for_how_long;
+    case weir::hold::key: return (options_->limits.per ? "held by --per" : "held by a host") + for_how_long;
     case weir::hold::shared: return "held by --share";
     case weir::hold::backoff: return "waiting to retry";
-    case weir::hold::throttle:
-      return pause_left > 0s ? "throttled for " + spoken(pause_left) : "slowed by throttles";
+    case weir::hold::throttle: return left >= 1s ? "throttled" + for_how_long : "slowed by throttles";
+    case weir::hold::quota: return "held by the quota" + for_how_long;
+    case weir::hold::outage: return "waiting for the server";
     default:
       return counts_->has_read_all || counts_->read > counts_->ended() + counts_->running
                  ? ""

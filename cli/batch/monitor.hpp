@@ -7,9 +7,11 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
-#include <weir/stats.hpp>
+#include <weir/task_queue.hpp>
 
+#include "batch/queue_watch.hpp"
 #include "batch/tally.hpp"
 #include "input/item_reader.hpp"
 #include "output/live_line.hpp"
@@ -22,14 +24,17 @@ namespace cli {
 /// Tells a person how the run is going, and what it waits for.
 class monitor {
  public:
-  monitor(const batch_options& options, const tally& counts, const item_reader& reader, printer& to);
+  monitor(const batch_options& options, const step& work, const tally& counts, const queue_watch& watch,
+          const item_reader& reader, printer& to);
+
+  [[nodiscard]] static bool has_live_line(const batch_options& options);
 
   /// About ten times a second.
-  void tick(const weir::queue_stats& queue, bool is_winding_down);
+  void tick(const weir::task_queue& queue, bool is_winding_down);
 
-  void note_throttle(const attempt& refused, std::string_view key);
+  void note_quotas(const std::vector<weir::quota>& quotas);
   /// Call once the repeat has been counted. Names the first few.
-  void note_repeat(const step& work, const item& input);
+  void note_repeat(const item& input);
   /// Takes the record of an item that an earlier run did, to see whether `>` has wiped its output.
   void note_earlier_output(std::string_view record);
 
@@ -42,14 +47,16 @@ class monitor {
     std::uint64_t ended;
   };
 
-  void explain_wait(const weir::queue_stats& queue);
+  void explain_wait(const weir::task_queue& tasks);
   void show_progress(std::string held_by);
-  [[nodiscard]] std::string held_by_text(weir::hold cause) const;
+  [[nodiscard]] std::string held_by_text() const;
   [[nodiscard]] std::optional<std::uint64_t> total() const;
   [[nodiscard]] double pace();
 
   const batch_options* options_;
+  const step* work_;
   const tally* counts_;
+  const queue_watch* watch_;
   printer* to_;
   clock::time_point began_ = clock::now();
   bool is_closed_ = false;
@@ -58,8 +65,8 @@ class monitor {
   bool is_output_missing_ = false;
   std::uint64_t truncated_outputs_ = 0;
 
-  clock::time_point pause_ends_{};
-  std::string paused_key_;
+  std::optional<weir::quota> quota_;  // The tightest of the latest reply that had any.
+  bool has_explained_quota_ = false;
 
   std::uint64_t ended_when_seen_ = 0;
   clock::time_point stalled_since_ = began_;

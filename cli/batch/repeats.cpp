@@ -29,4 +29,11 @@ bool repeat_finder::is_repeat(item& input) {
   return seen_.insert(short_key(id_of(input)), "").has_value();
 }
 
+void repeat_finder::tell_apart(item& repeat) {
+  const std::string key = short_key(id_of(repeat));
+  const std::string number = std::to_string(std::stoull(repeat_counts_.insert(key, "").value_or("0")) + 1);
+  repeat_counts_.assign(key, number);
+  repeat.identity = id_of(repeat) + '\0' + "repeat " + number;
+}
+
 }  // namespace cli

@@ -18,9 +18,13 @@ class repeat_finder {
   /// Call for each item, in input order. Gives a fault to a row that only a new column tells from another.
   bool is_repeat(item& input);
 
+  /// Gives a repeat an id of its own, so that the state knows whether its row has been printed.
+  void tell_apart(item& repeat);
+
  private:
   std::optional<row_identity> rows_;  // Only if there are new columns.
   temporary_map seen_;
+  temporary_map repeat_counts_;
 };
 
 }  // namespace cli

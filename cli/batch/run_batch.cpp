@@ -1,5 +1,8 @@
 #include "batch/run_batch.hpp"
 
+#include <filesystem>
+#include <string>
+#include <system_error>
 #include <utility>
 
 #include <fmt/core.h>
@@ -11,6 +14,7 @@
 #include "batch/limits.hpp"
 #include "http/http_step.hpp"
 #include "process/run_step.hpp"
+#include "select/select.hpp"
 
 namespace cli {
 namespace {
@@ -36,6 +40,17 @@ std::unique_ptr<step> make_step(const batch_options& options, template_set& temp
   return make_run_step(options, templates, to);
 }
 
+// The trace is written over whatever has its name.
+void refuse_to_replace_input(const std::string& trace, const batch_options& options,
+                             const item_reader& reader) {
+  const std::string input = fmt::format("/proc/self/fd/{}", reader.input());
+  for (const std::string& own : {input, options.state.value_or(""), options.output.results.value_or("")}) {
+    std::error_code absent;
+    if (trace != own && !std::filesystem::equivalent(trace, own, absent)) continue;
+    throw fatal_error(exit_code::bad_usage, "--trace needs a file of its own, not " + shell_quoted(trace));
+  }
+}
+
 }  // namespace
 
 exit_code run_batch(batch_options options) {
@@ -51,6 +66,9 @@ exit_code run_batch(batch_options options) {
     throw fatal_error(exit_code::bad_usage,
                       "--per needs a placeholder, such as {//}, or {.tenant} with CSV or JSON Lines");
   }
+  std::optional<text_template> cost;
+  if (options.limits.cost) cost = templates.parse(*options.limits.cost);
+  const std::unique_ptr<row_format> rows = make_row_format(options);
   if (options.state && templates.uses_number()) {
     throw fatal_error(exit_code::bad_usage,
                       "{#} cannot be used with --state, which knows items by their content, not their place");
@@ -58,8 +76,11 @@ exit_code run_batch(batch_options options) {
   item_reader reader{options.input, templates};
   if (options.is_dry_run) return dry_run(options, reader, *work);
 
+  if (options.output.trace) refuse_to_replace_input(*options.output.trace, options, reader);
   signals received{loop.get_executor()};
-  batch items{options, {loop.get_executor(), to, *work, reader, templates.format(), std::move(per)}};
+  batch items{options,
+              {loop.get_executor(), to, *work, reader, templates.format(), std::move(per), std::move(cost),
+               rows.get()}};
   exit_code code = exit_code::cannot_go_on;
   asio::co_spawn(loop, items.run(received), [&](const std::exception_ptr& thrown, exit_code returned) {
     if (thrown) std::rethrow_exception(thrown);

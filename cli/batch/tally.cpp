@@ -17,6 +17,7 @@ std::string status_command(const batch_options& options) {
 }  // namespace
 
 void tally::count(const outcome& ended) noexcept {
+  if (ended.was_left) return;
   const bool is_worth_retrying = ended.last.number != 0 && ended.last.http_status.value_or(500) >= 500;
   if (ended.status == ending::timeout || (ended.status == ending::failed && is_worth_retrying)) {
     has_retryable_failure = true;

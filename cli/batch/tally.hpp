@@ -7,6 +7,7 @@
 #include <weir/record.hpp>
 
 #include "options.hpp"
+#include "output/failure_groups.hpp"
 #include "output/outcome.hpp"
 
 namespace cli {
@@ -27,6 +28,8 @@ struct tally {
   std::uint64_t already_done = 0;
   std::uint64_t already_failed = 0;
   std::uint64_t done_earlier = 0;  // Among `already_done`.
+
+  failure_groups failures;
 
   void count(const outcome& ended) noexcept;
   void count_skipped(const weir::record& found) noexcept;

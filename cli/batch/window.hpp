@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "batch/limits.hpp"
 #include "input/item.hpp"
 #include "options.hpp"
 #include "state/location.hpp"
@@ -15,8 +16,9 @@ class window {
  public:
   window(const asio::any_io_executor& loop, const batch_options& options)
       : least_(std::int64_t{2} * options.limits.jobs),
-        // More room lets other keys pass a key that is held back, and us pass items that other workers hold.
-        most_inside_(least_ + (options.limits.per || (options.state && is_url(*options.state)) ? far : near)),
+        busy_(least_ * group_size(options)),
+        // More room lets us pass items that other workers hold.
+        most_inside_(busy_ + (options.state && is_url(*options.state) ? far : near)),
         changed_(loop) {}
 
   /// Items that wait behind a slow one under `-k` have more room.
@@ -24,6 +26,13 @@ class window {
     return inside_ - behind_slow_item >= most_inside_ || behind_slow_item >= far ||
            (inside_ >= least_ && bytes_ >= most_bytes);
   }
+  [[nodiscard]] bool is_half_full() const noexcept {
+    return 2 * inside_ >= most_inside_ || 2 * bytes_ >= most_bytes;
+  }
+
+  /// Makes room for other keys to pass one that is held back.
+  void widen() noexcept { most_inside_ = busy_ + far; }
+
   [[nodiscard]] bool is_empty() const noexcept { return inside_ == 0; }
 
   void enter(const item& read) noexcept {
@@ -31,8 +40,8 @@ class window {
     bytes_ += read.text.size();
   }
 
-  /// An item has ended. If it now waits behind a slow one, there is room for another.
-  void note_ended() { changed_.notify(); }
+  /// For whatever else may let the reader go on, such as an item that now waits behind a slow one.
+  void note_change() { changed_.notify(); }
 
   void leave(const item& printed) {
     --inside_;
@@ -48,6 +57,7 @@ class window {
   static constexpr std::size_t most_bytes = std::size_t{8} << 20;
 
   std::int64_t least_;
+  std::int64_t busy_;  // So many keep every slot busy.
   std::int64_t most_inside_;
   std::int64_t inside_ = 0;
   std::size_t bytes_ = 0;

@@ -1,21 +1,14 @@
 #include "flags/batch_flags.hpp"
 
 #include <stdexcept>
+#include <string>
+#include <variant>
 
 #include "flags/input_flags.hpp"
 #include "flags/quantities.hpp"
 
 namespace cli {
 namespace {
-
-void add_format(heading& output, word meaning, bool& is_json) {
-  output.value("--format", "raw|json", meaning, [&is_json](word name) {
-    if (name != "raw" && name != "json") {
-      throw std::invalid_argument("must be raw or json, not '" + name + "'");
-    }
-    is_json = name == "json";
-  });
-}
 
 void add_limits(CLI::App& command, limit_options& chosen) {
   heading limits{command, "Limits"};
@@ -31,6 +24,12 @@ void add_limits(CLI::App& command, limit_options& chosen) {
       .value("--per-rate", "N/s", "  at most this rate; repeatable",
              [&](word allowed) { chosen.per_rates.push_back(parse_rate(allowed)); })
       .needs(per);
+  const declared_flag cost =
+      limits.value("--cost", "TEMPLATE", "What an item costs, such as {.tokens}", chosen.cost).once();
+  limits
+      .value("--cost-rate", "N/m", "At most this sum of costs; repeatable",
+             [&](word allowed) { chosen.cost_rates.push_back(parse_rate(allowed)); })
+      .needs(cost);
 
   heading failures{command, "Failures"};
   failures.value("--retries", "N", "Extra attempts (default 0)",
@@ -58,7 +57,22 @@ void add_rules(CLI::App& command, std::vector<rule_option>& chosen) {
 void add_output(CLI::App& command, batch_options& chosen) {
   heading output{command, "Output"};
   output.flag("-k,--keep-order", chosen.output.keeps_order, "Print in input order");
-  add_format(output, "json prints one record for each item", chosen.output.is_json);
+  output.value("--format", "raw|json|csv", "json prints a record for each item, and csv a table",
+               [&](word name) {
+                 if (name != "raw" && name != "json" && name != "csv") {
+                   throw std::invalid_argument("must be raw, json or csv, not '" + name + "'");
+                 }
+                 chosen.output.is_json = name == "json";
+                 chosen.output.is_csv = name == "csv";
+               });
+  output.value("--select", "[NAME=].PATH", "Print the input's fields and this one of the result; repeatable",
+               chosen.output.selections);
+  output
+      .value("--results", "FILE", "Write to FILE; with --state, each result exactly once",
+             chosen.output.results)
+      .once();
+  output.value("--trace", "FILE", "Write the run's timeline, for ui.perfetto.dev", chosen.output.trace)
+      .once();
   output.flag("--dry-run", chosen.is_dry_run, "Print what each item would run");
   output.flag("-q,--quiet", chosen.output.is_quiet, "Say nothing but failures");
 }
@@ -97,16 +111,30 @@ void add_batch_flags(CLI::App& command, batch_options& chosen) {
 
 void add_run_flags(CLI::App& command, batch_options& chosen, run_options& run) {
   add_batch_flags(command, chosen);
-  heading{command, "Input"}.flag("--allow-dash", run.allows_dash, "Let an item begin an argument with '-'");
+  heading input{command, "Input"};
+  input.value("-n,--max-args", "N", "Up to N items for each command",
+              [&](word n) { run.most_items = parse_count(n, 1); });
+  input.flag("--allow-dash", run.allows_dash, "Let an item begin an argument with '-'");
   heading output{command, "Output"};
+  output.value("-o,--output", "FILE", "Save each item's output, as in -o 'out/{/.}.txt'", run.output).once();
   output.flag("--line-buffer", chosen.output.is_line_buffered, "Print whole lines as they come");
   output.flag("--tag", chosen.output.is_tagged, "Put the item and a tab before each line");
 }
 
 void add_status_flags(CLI::App& command, status_options& chosen) {
   heading output{command, "Options"};
-  output.flag("--failed", chosen.only_failed, "Print the failed items, as the input had them");
-  add_format(output, "json prints each item's record", chosen.is_json);
+  const declared_flag summary =
+      output.flag("--summary", chosen.is_summary, "Group the failures by reason, and show the times");
+  output.flag("--failed", chosen.only_failed, "Print the failed items, as the input had them")
+      .excludes(summary);
+  output
+      .value("--format", "raw|json", "json prints each item's record",
+             [&](word name) {
+               if (name != "raw" && name != "json")
+                 throw std::invalid_argument("must be raw or json, not '" + name + "'");
+               chosen.is_json = name == "json";
+             })
+      .excludes(summary);
   add_redis(output, chosen.redis);
 }
 
@@ -117,6 +145,21 @@ void check_batch_flags(const batch_options& chosen) {
   }
   if (output.is_line_buffered && output.keeps_order) {
     throw std::invalid_argument("--line-buffer prints lines as they come, so it excludes --keep-order");
+  }
+  if (output.is_line_buffered && output.results) {
+    throw std::invalid_argument("--results takes whole outputs, so it excludes --line-buffer");
+  }
+  if (output.results && chosen.state && chosen.state->find("://") != std::string::npos) {
+    throw std::invalid_argument(
+        "--results needs a state file; with a state in Redis, append each worker's output with >>");
+  }
+  const auto* run = std::get_if<run_options>(&chosen.work);
+  if (run == nullptr || run->most_items == 1) return;
+  if (run->output || output.results || output.is_csv || !output.selections.empty() || output.is_tagged ||
+      chosen.limits.per || chosen.limits.cost) {
+    throw std::invalid_argument(
+        "-n gives several items one command, so it excludes -o, --results, --select, --format csv, --tag, "
+        "--per and --cost");
   }
 }
 

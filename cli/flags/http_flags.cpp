@@ -81,6 +81,8 @@ void add_http_flags(CLI::App& command, batch_options& chosen, http_options& http
                  [&](word length) { http.stall_timeout = parse_duration(length); });
   failures.flag("--retry-all-methods", http.retries_all_methods,
                 "Repeat even a POST that may have taken effect");
+  failures.value("--server-wait", "D", "Stop when the server has been away for D (default 5m)",
+                 [&](word length) { chosen.limits.server_wait = parse_duration(length); });
   failures.value("--max-pause", "D", "Stop if told to wait longer (default 1h)",
                  [&](word length) { chosen.limits.max_pause = parse_duration(length); });
 }

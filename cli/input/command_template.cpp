@@ -31,6 +31,7 @@ command_template::command_template(const std::vector<std::string>& command, bool
   if (std::ranges::none_of(words_, &text_template::has_placeholder)) {
     words_.push_back(templates.parse(whole.emplace_back(templates.braces())));
   }
+  shell_scripts_ = find_shell_scripts(whole);
   other_scripts_ = find_other_scripts(whole, templates.braces());
 
   const auto dashes = std::ranges::find(command, "--");
@@ -89,6 +90,30 @@ std::vector<std::string> command_template::expand(const item& input) const {
     arguments.push_back(std::move(argument));
   }
   return arguments;
+}
+
+split_command command_template::split(const item& input) const {
+  std::vector<std::string> arguments = expand(input);
+  const auto is_filled = [&](const placeholder& slot) {
+    return slot.takes != placeholder::part::field || !input.fields.empty();
+  };
+  split_command parts;
+  for (std::size_t at = 0; at < words_.size(); ++at) {
+    if (std::ranges::none_of(words_[at].placeholders(), is_filled)) {
+      (parts.own.empty() ? parts.before : parts.after).push_back(std::move(arguments[at]));
+      continue;
+    }
+    if (at == 0 || std::ranges::count(shell_scripts_, at) + std::ranges::count(other_scripts_, at) != 0) {
+      throw fatal_error(exit_code::bad_usage,
+                        "-n passes items as arguments, so a placeholder cannot be the command or its script");
+    }
+    if (!parts.after.empty()) {
+      throw fatal_error(exit_code::bad_usage,
+                        "-n repeats the words with placeholders, so they must be next to each other");
+    }
+    parts.own.push_back(std::move(arguments[at]));
+  }
+  return parts;
 }
 
 }  // namespace cli

@@ -63,4 +63,11 @@ struct attempt {
   bool was_streamed = false;
 };
 
+/// Such as "HTTP 429" or "exit 75".
+inline std::string status_of(const attempt& made) {
+  if (made.http_status) return "HTTP " + std::to_string(*made.http_status);
+  return made.exit ? "exit " + std::to_string(*made.exit)
+                   : "signal " + std::to_string(made.signal.value_or(0));
+}
+
 }  // namespace cli

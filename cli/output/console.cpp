@@ -36,6 +36,10 @@ void console::write(stream to, std::string_view bytes) {
   if (bytes.empty()) return;
   if (to == stream::out) {
     buffered_ += bytes;
+    if (written_) {
+      written_->length += std::ssize(bytes);
+      written_->sum.add(bytes);
+    }
     may_have_cut_line_ = false;
     out_ends_mid_line_ = !bytes.ends_with('\n');
   }
@@ -59,6 +63,17 @@ std::optional<std::uint64_t> console::end_of_open_line() {
   flush();
   if (!out_ends_mid_line_ || has_lost_output_ || !is_regular_file(STDOUT_FILENO)) return std::nullopt;
   return write_offset(STDOUT_FILENO);
+}
+
+void console::note_results_file() noexcept {
+  out_is_terminal_ = false;
+  out_is_piped_ = false;
+  written_ = written_bytes{};
+}
+
+written_bytes console::take_written() noexcept {
+  if (!written_) return {};
+  return std::exchange(*written_, {.offset = written_->offset + written_->length});
 }
 
 void console::say(std::string_view message) {

@@ -6,9 +6,17 @@
 #include <string>
 #include <string_view>
 
+#include "output/checksum.hpp"
+
 namespace cli {
 
 enum class stream : std::uint8_t { out, err };
+
+struct written_bytes {
+  std::int64_t offset = 0;
+  std::int64_t length = 0;
+  checksum sum{};
+};
 
 /// Standard output and standard error, for one thread at a time. Keeps the live line out of their way.
 class console {
@@ -29,6 +37,11 @@ class console {
   /// Flushes. If our own output ends without a newline, gives the offset in its file.
   [[nodiscard]] std::optional<std::uint64_t> end_of_open_line();
 
+  /// Says that standard output has become the file of `--results`. From now on, segments can be measured.
+  void note_results_file() noexcept;
+  /// What was written to standard output since the last call. Its offset counts from `note_results_file`.
+  [[nodiscard]] written_bytes take_written() noexcept;
+
   /// One line of weir's own on standard error, with control characters escaped.
   void say(std::string_view message);
 
@@ -45,6 +58,7 @@ class console {
   void draw_live_line();
 
   std::string buffered_;
+  std::optional<written_bytes> written_;
   bool has_lost_output_ = false;
   bool may_have_cut_line_ = false;
   bool out_ends_mid_line_ = false;

@@ -21,9 +21,9 @@ void write_outcome(console& to, const output_style& style, std::string_view item
   if (to.has_lost_output()) return;
   const attempt& last = ended.last;
   const bool is_ok = ended.status == ending::ok;
-  if (style.is_json) {
+  if (style.is_json && !ended.is_rendered) {
     to.end_cut_line();
-    write_json_record(to, style.kind, item, ended);
+    write_json_record([&](std::string_view bytes) { to.write(stream::out, bytes); }, style.kind, item, ended);
   } else if (style.kind == work_kind::run && !last.was_streamed) {
     const auto tag = style.is_tagged ? std::optional{item} : std::nullopt;
     write_lines(to, is_ok || !style.diverts_failures ? stream::out : stream::err, last.out, tag);
@@ -34,10 +34,22 @@ void write_outcome(console& to, const output_style& style, std::string_view item
     if (last.out.ends_mid_line()) to.write(stream::out, "\n");
   }
 
-  if (is_ok) return;
-  to.say(fmt::format("{}: {}: {} ({} attempt{})",
+  if (is_ok || ended.was_left) return;
+  to.say(fmt::format("{}: {}: {} ({}{} attempt{})",
                      ended.status == ending::interrupted ? "interrupted" : "failed", name, ended.error,
-                     last.number, last.number == 1 ? "" : "s"));
+                     ended.page == 0 ? "" : fmt::format("page {}, ", ended.page + 1), last.number,
+                     last.number == 1 ? "" : "s"));
+}
+
+void render_page(spool& into, const output_style& style, std::string_view item, const outcome& ended) {
+  const byte_sink append = [&](std::string_view bytes) { into.append(bytes); };
+  if (style.is_json) {
+    write_json_record(append, style.kind, item, ended);
+  } else {
+    ended.last.out.for_each_piece(append);
+    if (into.ends_mid_line()) into.append("\n");
+  }
+  into.limit_memory();
 }
 
 void write_lines(console& to, stream which, const spool& lines, std::optional<std::string_view> tag) {

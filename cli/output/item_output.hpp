@@ -18,6 +18,8 @@ struct output_style {
   /// Whether a failed command's standard output goes to standard error. With a state the item will run again,
   /// and would be in the output twice.
   bool diverts_failures = false;
+  /// Whether a success's output is rows of `--select` or `--format csv`.
+  bool has_rows = false;
 };
 
 /// Whether `write_outcome` would write nothing.
@@ -26,6 +28,9 @@ struct output_style {
 /// An item's output or record and, if it did not succeed, a line on standard error that calls it `name`.
 void write_outcome(console& to, const output_style& style, std::string_view item, std::string_view name,
                    const outcome& ended);
+
+/// Adds what `write_outcome` would print for a page that has succeeded.
+void render_page(spool& into, const output_style& style, std::string_view item, const outcome& ended);
 
 /// With a tag, each line gets that and a tab before it.
 void write_lines(console& to, stream which, const spool& lines, std::optional<std::string_view> tag);

@@ -48,13 +48,12 @@ bool is_utf8(const spool& bytes) try {
   return false;
 }
 
-void write_bytes(console& to, std::string_view name, const spool& bytes) {
+void write_bytes(const byte_sink& write, std::string_view name, const spool& bytes) {
   const bool is_text = is_utf8(bytes);
-  to.write(stream::out, fmt::format(R"("{}{}":")", name, is_text ? "" : "_base64"));
-  for_each_chunk(bytes, is_text ? whole_characters : whole_triples, [&](std::string_view chunk) {
-    to.write(stream::out, is_text ? in_json_escapes(chunk) : in_base64(chunk));
-  });
-  to.write(stream::out, "\"");
+  write(fmt::format(R"("{}{}":")", name, is_text ? "" : "_base64"));
+  for_each_chunk(bytes, is_text ? whole_characters : whole_triples,
+                 [&](std::string_view chunk) { write(is_text ? in_json_escapes(chunk) : in_base64(chunk)); });
+  write("\"");
 }
 
 std::string number_or_null(std::optional<int> number) { return number ? std::to_string(*number) : "null"; }
@@ -73,26 +72,24 @@ std::string error_of(const outcome& ended) {
 
 }  // namespace
 
-void write_json_record(console& to, work_kind kind, std::string_view item, const outcome& ended) {
+void write_json_record(const byte_sink& write, work_kind kind, std::string_view item, const outcome& ended) {
   const attempt& last = ended.last;
   spool item_bytes;
   item_bytes.append(item);
-  to.write(stream::out, "{");
-  write_bytes(to, "item", item_bytes);
-  to.write(stream::out, fmt::format(R"(,"status":"{}","attempts":{},"started":{},"ms":{},"error":{},)",
-                                    name_of(ended.status), last.number, start_of(ended), ended.took.count(),
-                                    error_of(ended)));
+  write("{");
+  write_bytes(write, "item", item_bytes);
+  write(fmt::format(R"(,"status":"{}","attempts":{},"started":{},"ms":{},"error":{},)", name_of(ended.status),
+                    last.number, start_of(ended), ended.took.count(), error_of(ended)));
   if (kind == work_kind::http) {
-    to.write(stream::out, fmt::format(R"("http_status":{},)", number_or_null(last.http_status)));
-    write_bytes(to, "body", last.out);
+    write(fmt::format(R"("http_status":{},)", number_or_null(last.http_status)));
+    write_bytes(write, "body", last.out);
   } else {
-    to.write(stream::out, fmt::format(R"("exit":{},"signal":{},)", number_or_null(last.exit),
-                                      number_or_null(last.signal)));
-    write_bytes(to, "stdout", last.out);
-    to.write(stream::out, ",");
-    write_bytes(to, "stderr", last.err);
+    write(fmt::format(R"("exit":{},"signal":{},)", number_or_null(last.exit), number_or_null(last.signal)));
+    write_bytes(write, "stdout", last.out);
+    write(",");
+    write_bytes(write, "stderr", last.err);
   }
-  to.write(stream::out, ended.is_truncated ? ",\"truncated\":true}\n" : "}\n");
+  write(ended.is_truncated ? ",\"truncated\":true}\n" : "}\n");
 }
 
 std::string_view whole_characters(std::string_view bytes) {

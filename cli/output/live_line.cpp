@@ -24,6 +24,11 @@ std::string pace(double per_second) {
   return fmt::format("{:.{}f}/s", per_second, per_second < 100 ? 1 : 0);
 }
 
+std::string amount(std::uint64_t bytes) {
+  const double megabytes = static_cast<double>(bytes) / 1e6;
+  return megabytes < 1000 ? fmt::format("{:.1f} MB", megabytes) : fmt::format("{:.2f} GB", megabytes / 1000);
+}
+
 std::vector<line_part> parts_of(const progress& now) {
   std::vector<line_part> parts;
   parts.push_back(
@@ -37,6 +42,8 @@ std::vector<line_part> parts_of(const progress& now) {
     parts.push_back(
         {(left < 60 ? fmt::format("{}s", left) : spoken(std::chrono::duration<double>{left})) + " left", 4});
   }
+  if (now.bytes != 0) parts.push_back({amount(now.bytes), 4});
+  if (now.quota_left) parts.push_back({fmt::format("quota {}", *now.quota_left), 3});
   if (!now.held_by.empty()) parts.push_back({now.held_by, 3, "33"});
   return parts;
 }

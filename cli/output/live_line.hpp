@@ -16,6 +16,8 @@ struct progress {
   std::optional<std::uint64_t> total{};
   double per_second = 0;
   std::string held_by{};
+  std::optional<std::int64_t> quota_left{};
+  std::uint64_t bytes = 0;  // Of large transfers.
 };
 
 /// At most `columns` wide: the least useful parts give way first.

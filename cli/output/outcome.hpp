@@ -20,6 +20,10 @@ inline std::string_view name_of(ending status) { return ending_names.at(static_c
 
 /// How an item ended.
 struct outcome {
+  [[nodiscard]] bool is_failure() const noexcept {
+    return status != ending::ok && status != ending::interrupted;
+  }
+
   ending status = ending::interrupted;
   std::string error{};
   attempt last{};  // Numbered 0 if there was none.
@@ -28,6 +32,22 @@ struct outcome {
   std::chrono::milliseconds took{};
   /// Whether `last` holds only the beginning of the output.
   bool is_truncated = false;
+  /// Whether `last.out` is to be printed as it is, since it holds what is printed for several pages.
+  bool is_rendered = false;
+  /// A failure only because its key was halted, which has been said once for all.
+  bool was_left = false;
+  std::int64_t page = 0;  // How many came before `last`.
+  /// Of all its pages: attempts that followed a failure, and attempts that were throttled.
+  std::int64_t retries = 0;
+  std::int64_t throttles = 0;
 };
+
+inline outcome without_output(const outcome& ended) {
+  return {.status = ended.status,
+          .error = ended.error,
+          .last = {.number = ended.last.number, .exit = ended.last.exit, .signal = ended.last.signal},
+          .started = ended.started,
+          .took = ended.took};
+}
 
 }  // namespace cli

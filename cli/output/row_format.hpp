@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "input/input_start.hpp"
 #include "input/item.hpp"
 #include "output/attempt.hpp"
 
@@ -16,14 +17,17 @@ class row_format {
   virtual ~row_format() = default;
 
   /// Called once, when the first item has been read or the input has ended. Gives the line that begins the
-  /// output. `input_header` is empty unless the input is a table. Throws `fatal_error`.
-  [[nodiscard]] virtual std::string begin(const std::string& input_header) = 0;
+  /// output. Throws `fatal_error`.
+  [[nodiscard]] virtual std::string begin(const input_start& start) = 0;
 
   /// The rows for a successful attempt, or for one page. Throws `item_error` to fail the item.
   [[nodiscard]] virtual spool rows(const item& input, const attempt& made) = 0;
 
   /// The row for an item that has failed.
   [[nodiscard]] virtual std::string failure_row(const item& input, std::string_view error) = 0;
+
+  /// Whether `rows` reads `attempt::headers`.
+  [[nodiscard]] virtual bool needs_headers() const = 0;
 
   /// Whether a repeated item, which a state runs only once, gets the first one's rows again.
   [[nodiscard]] virtual bool has_row_for_each_item() const = 0;

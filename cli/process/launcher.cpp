@@ -25,6 +25,8 @@ namespace cli {
 namespace {
 
 constexpr std::size_t child_stack_size = std::size_t{64} << 10;
+// With an unlimited stack, sysconf promises more than the kernel gives.
+constexpr std::size_t usual_room_for_exec = std::size_t{2} << 20;
 
 struct launch_plan {
   pid_t* group;
@@ -80,14 +82,17 @@ launcher::launcher(int most_at_once, bool name_varies)
       name_varies_(name_varies),
       no_input_(own(::open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")),
       child_stack_(child_stack_size) {
+  std::size_t room = std::min(static_cast<std::size_t>(::sysconf(_SC_ARG_MAX)), usual_room_for_exec);
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
+    room -= std::min(room, size_in_exec(text));
     const std::string_view name = text.substr(0, text.find('='));
     if (name != "WEIR_ITEM" && name != "WEIR_ATTEMPT" && name != "WEIR_REDIS_PASSWORD" &&
         name != "WEIR_REDIS_SENTINEL_PASSWORD") {
       environment_.push_back(*variable);
     }
   }
+  room_for_arguments_ = room / 2;  // The command may pass them on with more of its own.
 }
 
 launched launcher::start(std::vector<std::string> arguments, std::string_view item, std::int64_t attempt) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,6 +20,9 @@ struct launched {
   descriptor err;
 };
 
+/// What an argument or a variable takes of the system's limit.
+constexpr std::size_t size_in_exec(std::string_view text) noexcept { return text.size() + 1 + sizeof(char*); }
+
 /// Starts commands directly, with nothing of ours but the environment. Must be made before any other thread.
 class launcher {
  public:
@@ -28,6 +32,9 @@ class launcher {
   /// Throws `item_error` or `fatal_error`.
   [[nodiscard]] launched start(std::vector<std::string> arguments, std::string_view item,
                                std::int64_t attempt);
+
+  /// How many bytes of arguments, with their pointers, one command is given at most.
+  [[nodiscard]] std::size_t room_for_arguments() const noexcept { return room_for_arguments_; }
 
   /// Whether the commands' orphans become our children, as when weir is process 1 of a container.
   [[nodiscard]] static bool adopts_orphans() noexcept;
@@ -43,6 +50,7 @@ class launcher {
   bool asks_for_pidfd_ = true;
   descriptor no_input_;
   std::vector<char*> environment_;
+  std::size_t room_for_arguments_ = 0;
   std::string program_;  // Where the name was found.
   std::vector<char> child_stack_;
 };

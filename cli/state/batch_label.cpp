@@ -35,7 +35,9 @@ batch_label label_for(const batch_options& options) {
   if (const auto* http = std::get_if<http_options>(&options.work)) {
     return {label_version, work_kind::http, digest_of(command + command_identity(*http))};
   }
-  for (const std::string& word : std::get<run_options>(options.work).command) command += word + '\0';
+  const auto& run = std::get<run_options>(options.work);
+  for (const std::string& word : run.command) command += word + '\0';
+  command += run.output.value_or("");
   return {label_version, work_kind::run, digest_of(command)};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_set>
@@ -11,6 +12,7 @@
 #include "input/item.hpp"
 #include "options.hpp"
 #include "state/output_sync.hpp"
+#include "state/results_file.hpp"
 #include "state/stored_layout.hpp"
 #include "state/waiting_output.hpp"
 #include "step.hpp"
@@ -22,8 +24,16 @@ namespace cli {
 class batch_state {
  public:
   /// Opens the state, upgrades its records, and repairs what a crash of the last run left.
-  batch_state(const batch_options& options, const weir::redis_options& redis, weir::task_queue& tasks,
-              const step& work, const notice_sink& say);
+  batch_state(const batch_options& options, const weir::redis_options& redis,
+              const asio::any_io_executor& loop, weir::task_queue& tasks, const step& work,
+              const notice_sink& say);
+
+  /// For items whose work is in tasks of their own, such as pages. Its limit only bounds how many are
+  /// claimed.
+  weir::durable_queue& holding();
+
+  /// Takes no more items. Each item's own `run` reports how it ended.
+  void stop(const asio::any_io_executor& loop);
 
   /// The bytes to store as the item's result.
   [[nodiscard]] std::string record_of(const item& input, const outcome& ended,
@@ -35,6 +45,9 @@ class batch_state {
   /// Whether the item was under way when the last run on a state file died. True only once.
   bool take_crashed(const item& input) { return crashed_.erase(id_of(input)) != 0; }
 
+  /// Whether standard output is a file that earlier runs have written to.
+  [[nodiscard]] bool continues_output() const { return continues_output_; }
+
   /// Whether standard output may end in a line that an earlier run did not finish.
   [[nodiscard]] bool may_have_cut_line() const;
   /// Notes that the items' own output ends without a newline at this offset, so that no line is cut there.
@@ -45,10 +58,14 @@ class batch_state {
   weir::durable_queue queue;
   waiting_output waiting;
   output_sync sync;
-  stored_layout layout;  // As the state had it when it was opened.
+  std::unique_ptr<results_file> results;  // Null without `--results`.
+  stored_layout layout;                   // As the state had it when it was opened.
 
  private:
   const step* work_;
+  weir::task_queue holders_;
+  std::optional<weir::durable_queue> holding_;  // Made on first use, since in Redis it polls.
+  bool continues_output_ = false;
   std::unordered_set<std::string> crashed_;  // Ids.
 };
 

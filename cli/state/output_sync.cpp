@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include <fmt/core.h>
+#include <asio/detached.hpp>
 
 #include "state/listing.hpp"
 #include "state/stored_outcome.hpp"
@@ -24,17 +25,17 @@ stored_checkpoint read_checkpoint(const weir::store& items) {
   return read;
 }
 
-std::string this_boot() {
-  std::string id = "unknown";
-  std::ifstream{"/proc/sys/kernel/random/boot_id"} >> id;
-  return id;
-}
-
 std::optional<std::string> in_this_boot(std::int64_t checkpoint) {
   return fmt::format("{} {}", checkpoint, this_boot());
 }
 
 }  // namespace
+
+std::string this_boot() {
+  std::string id = "unknown";
+  std::ifstream{"/proc/sys/kernel/random/boot_id"} >> id;
+  return id;
+}
 
 std::optional<std::int64_t> checkpoint_before_reboot(const weir::store& items) {
   const stored_checkpoint last = read_checkpoint(items);
@@ -44,6 +45,19 @@ std::optional<std::int64_t> checkpoint_before_reboot(const weir::store& items) {
 bool is_after_checkpoint(const weir::record& done, std::int64_t checkpoint) {
   const std::optional<stored_outcome> stored = decode(done.result);
   return stored && stored->notes.checkpoint > checkpoint;
+}
+
+std::uint64_t forget_unsynced_items(const weir::store& items) {
+  const std::optional<std::int64_t> reached = checkpoint_before_reboot(items);
+  if (!reached) return 0;
+  std::uint64_t count = 0;
+  for_each_record(items, weir::item_state::succeeded, [&](const weir::record& each) {
+    if (!is_after_checkpoint(each, *reached)) return;
+    items.forget(each.id, asio::detached);
+    ++count;
+  });
+  items.sync(weir::blocking);
+  return count;
 }
 
 void output_sync::begin_checkpoints() {

@@ -21,11 +21,17 @@
 
 namespace cli {
 
+/// Differs after each start of the system.
+std::string this_boot();
+
 /// If the system went down during a run: the last checkpoint that the run reached.
 std::optional<std::int64_t> checkpoint_before_reboot(const weir::store& items);
 
 /// Whether the item's output came after that checkpoint.
 bool is_after_checkpoint(const weir::record& done, std::int64_t checkpoint);
+
+/// Makes the state forget the items whose output may be gone, so that they run again. Gives their number.
+std::uint64_t forget_unsynced_items(const weir::store& items);
 
 /// Its functions throw `weir::error` if the store fails, and `fatal_error` if the disk does.
 class output_sync {
@@ -39,6 +45,8 @@ class output_sync {
 
   /// Call once an item's output is written. Gives the checkpoint for its record, or 0 once it is on disk.
   asio::awaitable<std::int64_t> cover_output();
+
+  asio::awaitable<void> sync_now() { return disk_.sync(); }
 
   asio::awaitable<void> take_checkpoint();
   /// After the last item and the last `take_checkpoint`.

@@ -24,6 +24,7 @@ asio::awaitable<bool> place_send_mark(const weir::store& items, const item& inpu
   const std::optional<std::string> mark = "";
   const auto former = co_await items.put(name_of_send_mark(id_of(input)), mark);
   if (former->has_value()) co_return false;
+  co_await items.sync();
   co_return true;
 }
 

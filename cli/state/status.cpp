@@ -8,14 +8,25 @@
 #include "exit_code.hpp"
 #include "output/console.hpp"
 #include "output/json_record.hpp"
+#include "output/quoting.hpp"
 #include "state/batch_label.hpp"
 #include "state/listing.hpp"
 #include "state/location.hpp"
+#include "state/run_summary.hpp"
 #include "state/stored_layout.hpp"
 #include "state/stored_outcome.hpp"
 
 namespace cli {
 namespace {
+
+// An item may be a URL such as https://ann:secret@host/.
+std::string without_password(std::string item) {
+  const std::size_t scheme = item.find("://");
+  if (scheme == std::string::npos) return item;
+  const std::size_t start = scheme + 3;
+  const std::size_t at = item.rfind('@', item.find_first_of("/?#", start));
+  return at == std::string::npos || at < start ? item : item.replace(start, at - start, "***");
+}
 
 // After a crash, or in the store of another program, an item may have only the store's own state and error.
 std::optional<outcome> outcome_of(const weir::record& stored, bool is_labelled) {
@@ -37,9 +48,19 @@ void print_records(console& to, const weir::store& items, const std::optional<ba
                   [&](const weir::record& each) {
                     const std::optional<outcome> ended = outcome_of(each, label.has_value());
                     if (ended) {
-                      write_json_record(to, label ? label->kind : work_kind::run, each.payload, *ended);
+                      write_json_record([&](std::string_view bytes) { to.write(stream::out, bytes); },
+                                        label ? label->kind : work_kind::run, each.payload, *ended);
                     }
                   });
+}
+
+void print_summary(console& to, const weir::store& items, bool is_labelled) {
+  run_summary summary;
+  for_each_record(items, std::nullopt, [&](const weir::record& each) {
+    const std::optional<outcome> ended = outcome_of(each, is_labelled);
+    if (ended) summary.add(shortened(without_password(each.payload)), *ended);
+  });
+  to.write(stream::out, summary.text());
 }
 
 void print_failed(console& to, const weir::store& items) {
@@ -68,6 +89,7 @@ void print_status(const status_options& options) {
     const weir::store_counts counts = items.counts(weir::blocking).value();
     to.write(stream::out, fmt::format("{} succeeded, {} failed, {} running, {} pending\n", counts.succeeded,
                                       counts.failed, counts.running, counts.pending));
+    if (options.is_summary) print_summary(to, items, label.has_value());
   }
   to.flush();
 }

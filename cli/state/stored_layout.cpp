@@ -11,6 +11,8 @@ constexpr const char* separator_name = "weir.separator";
 
 }  // namespace
 
+bool has_layout(const weir::store& items) { return items.get(separator_name, weir::blocking)->has_value(); }
+
 stored_layout read_layout(const weir::store& items) {
   // Version 1 of the records has only the latest header.
   const std::string header = items.get(header_name, weir::blocking)->value_or("");

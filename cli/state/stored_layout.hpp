@@ -17,6 +17,8 @@ struct stored_layout {
   std::string separator = "\n";
 };
 
+/// Whether a run has read any input.
+bool has_layout(const weir::store& items);
 stored_layout read_layout(const weir::store& items);
 asio::awaitable<void> write_layout(const weir::store& items, const stored_layout& layout);
 void erase_layout(const weir::store& items);

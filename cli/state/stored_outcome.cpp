@@ -1,6 +1,7 @@
 #include "state/stored_outcome.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
@@ -11,17 +12,20 @@ namespace {
 
 using nlohmann::json;
 
-void store_output(json& record, const char* key, const spool& bytes, const secret_mask* mask) {
-  if (bytes.empty()) return;
+// Gives whether the record has it exactly.
+bool store_output(json& record, const char* key, const spool& bytes, const secret_mask* mask) {
+  if (bytes.empty()) return true;
   // More is masked than is stored, so that the cut cannot leave half a secret.
   std::string head = bytes.head(2 * most_output_stored);
-  if (mask != nullptr) head = (*mask)(head);
+  const std::string unmasked = mask != nullptr ? std::exchange(head, (*mask)(head)) : head;
+  const bool was_masked = unmasked != head;
   std::string_view kept = head;
   if (bytes.size() > most_output_stored) {
     kept = whole_characters(kept.substr(0, most_output_stored));
     record["truncated"] = true;
   }
   record[key] = json::binary({kept.begin(), kept.end()});
+  return !was_masked && bytes.size() <= most_output_stored;
 }
 
 spool stored_output(const json& record, const char* key) {
@@ -51,7 +55,11 @@ std::string encode(const outcome& ended, const record_notes& notes, const secret
   if (last.signal) record["signal"] = *last.signal;
   if (last.http_status) record["http_status"] = *last.http_status;
   const bool is_only_copy = unprinted && unprinted->out_pieces + unprinted->err_pieces == 0;
-  store_output(record, "out", last.out, is_only_copy ? nullptr : &mask);
+  const bool is_exact = store_output(record, "out", last.out, is_only_copy ? nullptr : &mask);
+  if (notes.has_rows && is_exact) record["rows"] = true;
+  if (ended.is_rendered) record["rendered"] = true;
+  if (ended.page != 0) record["page"] = ended.page;
+  if (ended.retries + ended.throttles != 0) record["repeats"] = {ended.retries, ended.throttles};
   store_output(record, "err", last.err, is_only_copy ? nullptr : &mask);
   if (notes.checkpoint != 0) record["checkpoint"] = notes.checkpoint;
   if (unprinted) record["unprinted"] = {unprinted->out_pieces, unprinted->err_pieces, unprinted->owner};
@@ -82,6 +90,13 @@ std::optional<stored_outcome> decode(std::string_view bytes) try {
                 .exit = stored_number(record, "exit"),
                 .signal = stored_number(record, "signal"),
                 .http_status = stored_number(record, "http_status")};
+  ended.is_rendered = record.contains("rendered");
+  ended.page = record.value("page", std::int64_t{0});
+  // Version 1 does not tell the two apart.
+  const json repeats = record.value("repeats", json{std::max<std::int64_t>(ended.last.number - 1, 0), 0});
+  repeats.at(0).get_to(ended.retries);
+  repeats.at(1).get_to(ended.throttles);
+  stored.notes.has_rows = record.contains("rows");
   stored.notes.checkpoint = record.value("checkpoint", std::int64_t{0});
   if (const auto pieces = record.find("unprinted"); pieces != record.end()) {
     stored.notes.unprinted = {pieces->at(0).get<std::size_t>(), pieces->at(1).get<std::size_t>(),

@@ -28,6 +28,8 @@ struct record_notes {
   std::optional<unprinted_output> unprinted{};
   /// The checkpoint that puts its output on disk, or 0 if it needs none.
   std::int64_t checkpoint = 0;
+  /// Whether its output is rows of `--select` or `--format csv`. Stored only if the record has them exactly.
+  bool has_rows = false;
 };
 
 struct stored_outcome {

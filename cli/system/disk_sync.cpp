@@ -22,7 +22,7 @@ void disk_sync::add_filesystem_of(std::filesystem::path folder) {
 }
 
 asio::awaitable<void> disk_sync::sync() {
-  if (!is_output_a_file_ && latest_folder_.empty()) co_return;
+  if (!is_regular_file(STDOUT_FILENO) && latest_folder_.empty()) co_return;
   co_await asio::co_spawn(thread_, sync_unless_covered(++requests_), asio::use_awaitable);
 }
 
@@ -41,7 +41,7 @@ asio::awaitable<void> disk_sync::sync_unless_covered(std::uint64_t request) {
 
 void disk_sync::sync_now() {
   // EINVAL is from a file that has no disk behind it.
-  if (is_output_a_file_ && ::fdatasync(STDOUT_FILENO) != 0 && errno != EINVAL) {
+  if (is_regular_file(STDOUT_FILENO) && ::fdatasync(STDOUT_FILENO) != 0 && errno != EINVAL) {
     fail_to("put standard output on disk");
   }
   std::vector<int> folders;

@@ -31,7 +31,6 @@ class disk_sync {
   asio::awaitable<void> sync_unless_covered(std::uint64_t request);
   void sync_now();
 
-  bool is_output_a_file_ = is_regular_file(STDOUT_FILENO);
   std::filesystem::path latest_folder_;
   std::atomic<std::uint64_t> requests_{0};
 

@@ -1,36 +1,30 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
-struct sqlite3;
-struct sqlite3_stmt;
+#include "system/temporary_database.hpp"
 
 namespace cli {
 
-/// A map of strings whose memory does not grow: beyond 2 MiB it lives in a nameless temporary file.
+/// A map of strings whose memory does not grow. Throws as `temporary_database` does.
 class temporary_map {
  public:
-  /// Adds the entry if the key is new. Otherwise returns the value that the key has. Throws `fatal_error` if
-  /// the file cannot take it.
-  std::optional<std::string> insert(std::string_view key, std::string_view value);
+  /// Adds the entry if the key is new. Otherwise returns the value that the key has.
+  std::optional<std::string> insert(std::string_view key, std::string_view value) {
+    if (data_.run("INSERT OR IGNORE INTO map VALUES (?, ?)", key, value) != 0) return std::nullopt;
+    auto found = data_.query("SELECT value FROM map WHERE key = ?", key);
+    found.next();
+    return found.bytes(0);
+  }
+
+  void assign(std::string_view key, std::string_view value) {
+    data_.run("INSERT OR REPLACE INTO map VALUES (?, ?)", key, value);
+  }
 
  private:
-  struct closer {
-    void operator()(sqlite3* database) const noexcept;
-    void operator()(sqlite3_stmt* statement) const noexcept;
-  };
-  using statement = std::unique_ptr<sqlite3_stmt, closer>;
-
-  void open();
-  [[nodiscard]] statement prepare(const char* sql) const;
-  void expect(int wanted, int got) const;
-
-  std::unique_ptr<sqlite3, closer> database_;
-  statement insert_;
-  statement select_;
+  temporary_database data_{"CREATE TABLE map (key BLOB PRIMARY KEY, value BLOB) WITHOUT ROWID"};
 };
 
 }  // namespace cli

@@ -6,6 +6,8 @@ weir_add_test(command LABEL command LIBRARIES weir_cli_records weir_redis_server
   input_test.cpp
   limits_test.cpp
   output_test.cpp
+  results_test.cpp
+  rules_test.cpp
   run_test.cpp
   share_test.cpp
   state_test.cpp)

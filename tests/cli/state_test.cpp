@@ -39,7 +39,7 @@ TEST_P(state, only_what_is_new_runs_after_the_input_is_edited) {
 TEST_P(state, equal_items_run_once_whether_they_succeed_or_fail) {
   EXPECT_EQ(
       with_state(R"(touch badb; yes $'a\nb' | head -2000 | resume -k -- sh -c "$note" _; echo $?; ran)"), 0);
-  EXPECT_EQ(out, "outa\noutb\n1\na b\n");
+  EXPECT_EQ(out, "outa\n1\na b\n");
 }
 
 TEST_P(state, failures_are_listed_and_run_again) {
@@ -73,7 +73,7 @@ TEST_P(state, an_item_that_has_left_the_input_is_not_run_and_not_held_against_it
       with_state(
           R"(touch bad1; seq 3 | resume -j1 --halt 1 -- sh -c "$note" _; ran; echo 3 | resume -- sh -c "$note" _ && ran)"),
       0);
-  EXPECT_EQ(out, "out1\n1\nout3\n3\n");
+  EXPECT_EQ(out, "1\nout3\n3\n");
 }
 
 TEST_P(state, stopped_items_run_again) {
