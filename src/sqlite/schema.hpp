@@ -1,6 +1,6 @@
 #pragma once
 
-// The tables of a state file. docs/durability.md describes them.
+// The tables of a state file. docs/stored-formats.md describes them.
 
 #include <cstdint>
 
