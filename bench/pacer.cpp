@@ -1,11 +1,12 @@
-// How long the adaptive pacer holds the queue's lock when it weighs a refusal.
+// How long the scheduler's lock is held at most while the pacer finds a limit. Its plans are made outside it.
 
 #include <algorithm>
 #include <chrono>
 #include <deque>
+#include <memory>
 #include <utility>
 
-#include "core/limiter.hpp"
+#include "core/scheduler.hpp"
 #include "sample.hpp"
 
 namespace bench {
@@ -15,35 +16,45 @@ using namespace std::chrono_literals;
 using namespace weir::detail;
 
 // Calls a service that allows so many calls in any second, one after another, for as long as it takes to be
-// refused 20 times. Gives the longest that one call kept the limiter busy.
+// refused 20 times. Gives the longest that one step kept the scheduler busy.
 double longest_step(int allowed) {
-  const limiter_rules rules{.limit = 1, .rates = {}, .spare_records = 1024};
-  limiter paced{rules};
-  const entry caller;
-  std::deque<instant> accepted;
-  instant now{};
+  scheduler core{{.limit = 1}};
   double longest = 0;
-  for (int refusals = 0; refusals < 20;) {
-    now = std::max(now + 10us, paced.opens_at());
+  const auto under_lock = [&](auto step) { longest = std::max(longest, nanoseconds_each(1, step)); };
+  std::deque<instant> accepted;
+  entry caller;
+  while (core.throttles() < 20) {
+    if (caller.state == phase::outside) {
+      caller.reset();
+      core.add_when_room(caller, {});
+    }
+    under_lock([&] { core.grant(); });
+    if (core.has_computation()) {
+      std::unique_ptr<computation> plan = core.take_computation();
+      plan->run();
+      under_lock([&] { core.complete(std::move(plan)); });
+      continue;
+    }
+    if (caller.state != phase::granted) {
+      core.advance(core.next_wake());
+      continue;
+    }
+
+    const instant now = core.now();
     while (!accepted.empty() && accepted.front() + 1s <= now) accepted.pop_front();
-    const bool is_refused = std::cmp_equal(accepted.size(), allowed);
-    const auto step = [&] {
-      paced.enter(caller);
-      paced.record_call(now);
-      const pacer::call made{paced.calls_made(), 1};
-      if (is_refused) {
-        paced.note_refusal({made, now, accepted.front() + 1s - now, true}, true);
-      } else {
-        paced.note_success(made, now);
-      }
-      paced.leave(caller);
-    };
-    longest = std::max(longest, nanoseconds_each(1, step));
-    if (is_refused) {
-      ++refusals;
+    attempt_report report;
+    if (std::cmp_equal(accepted.size(), allowed)) {
+      const weir::failure refusal = weir::throttled(accepted.front() + 1s - now);
+      report = report_failure({}, caller, access::cause_in(refusal), stop_reason::none);
     } else {
       accepted.push_back(now);
     }
+    under_lock([&] {
+      scheduler::begin(caller);
+      core.record_call(caller);
+      if (core.end_attempt(caller, report).settles) core.finish(caller);
+      core.advance(now + 10us);
+    });
   }
   return longest;
 }

@@ -8,17 +8,29 @@ weir_add_library(core
   trace.cpp
   validate.cpp
   runtime/unobserved.cpp
+  core/admission.cpp
   core/attempt_report.cpp
+  core/attempts.cpp
   core/call_log.cpp
+  core/cost_log.cpp
   core/deadlock.cpp
+  core/idle_keys.cpp
   core/limiter.cpp
   core/key_table.cpp
   core/sync_state.cpp
+  core/policies/cost_estimate.cpp
+  core/policies/outage_policy.cpp
   core/policies/pacer.cpp
   core/policies/pacer_belief.cpp
   core/policies/pacer_history.cpp
-  core/policies/pacer_meters.cpp
-  core/policies/pacer_theory.cpp
+  core/policies/pacer_models.cpp
+  core/policies/pacer_hypothesis.cpp
+  core/policies/pacing_policy.cpp
+  core/policies/policy_set.cpp
+  core/policies/quota_policy.cpp
+  core/policies/retry_policy.cpp
+  core/policies/stated_quota.cpp
+  core/policies/throttle_policy.cpp
   core/scheduler.cpp
   core/shared_grants.cpp)
 

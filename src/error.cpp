@@ -17,7 +17,7 @@ class category final : public std::error_category {
       case errc::timed_out: return "timed out";
       case errc::throttled: return "throttled by the other side";
       case errc::would_deadlock: return "the wait would deadlock";
-      case errc::unavailable: return "a store or a shared limit is unavailable";
+      case errc::unavailable: return "the other side, a store or a shared limit is unavailable";
     }
     return "unknown error";
   }

@@ -7,6 +7,17 @@
 
 namespace weir {
 namespace detail {
+namespace {
+
+/// What `failure::rethrow` throws, so that a task which lets it escape fails just as if it had returned it.
+struct thrown_failure : error {
+  thrown_failure(cause_ptr thrown, const std::string& message)
+      : error(thrown->code, message), reason(std::move(thrown)) {}
+
+  cause_ptr reason;
+};
+
+}  // namespace
 
 void cause_ptr::release(counted* shared) noexcept {
   if (shared->owners.fetch_sub(1, std::memory_order_acq_rel) == 1) delete shared;
@@ -28,6 +39,12 @@ cause_ptr cause_of_current_exception() noexcept {
   const std::exception_ptr thrown = std::current_exception();
   try {
     throw;
+  } catch (const failure& failed) {
+    return access::cause_in(failed);
+  } catch (const thrown_failure& passed_on) {
+    cause copy = *passed_on.reason;
+    copy.exception = thrown;
+    return cause_ptr(std::move(copy));
   } catch (const error& passed_on) {
     return cause_ptr(cause{static_cast<errc>(passed_on.code().value()), passed_on.what(), thrown});
   } catch (const std::exception& standard) {
@@ -46,7 +63,7 @@ std::string failure::message() const { return cause_->message.empty() ? code().m
 
 void failure::rethrow() const {
   if (cause_->exception) std::rethrow_exception(cause_->exception);
-  throw error(cause_->code, message());
+  throw detail::thrown_failure(cause_, message());
 }
 
 failure fail(std::string message) {

@@ -37,11 +37,17 @@ function(weir_add_test name)
   add_dependencies(weir_${test_LABEL}_tests ${target})
 endfunction()
 
-add_library(weir_simulation STATIC support/service.cpp)
+add_library(weir_simulation STATIC support/quota_service.cpp support/service.cpp)
+set_target_properties(weir_simulation PROPERTIES UNITY_BUILD ${WEIR_UNITY_BUILD})
 target_include_directories(weir_simulation PUBLIC .)
 target_link_libraries(weir_simulation PUBLIC weir_tested)
 
 weir_add_test(adaptive LABEL scale LIBRARIES weir_simulation SOURCES queue/adaptive_test.cpp)
+
+weir_add_test(policies LABEL logic LIBRARIES weir_tested SOURCES
+  queue/outages_test.cpp
+  queue/quotas_test.cpp
+  queue/tenants_test.cpp)
 
 weir_add_test(queue LABEL library LIBRARIES weir_tested SOURCES
   queue/backpressure_test.cpp
@@ -70,7 +76,7 @@ set_target_properties(weir_queue_test PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
 
 if(TARGET rapidcheck)
   weir_add_test(scheduler LABEL logic LIBRARIES weir::core rapidcheck
-                SOURCES core/wait_queue_test.cpp core/model_test.cpp
+                SOURCES core/wait_queue_test.cpp core/model_test.cpp core/policies_test.cpp
                 PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300 max_size=200")
   target_include_directories(weir_scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endif()

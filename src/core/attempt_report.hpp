@@ -24,7 +24,7 @@ enum class attempt_outcome : std::uint8_t {
   failed,
   throttled,
   outage,
-  under_way,   // It has not ended, but has stated a quota or its cost.
+  under_way,   // It has not ended, but has stated a quota.
   not_called,  // It gave its slot back before its call, and spends nothing.
 };
 
@@ -38,18 +38,25 @@ struct attempt_report {
   /// Whether the task is sure to settle, so that its callable can go before the lock is taken. Set it for
   /// work that cannot be called again, such as a permit.
   bool is_last = true;
-  /// If `is_last`, what the task is to read.
+  /// What the task reads if it is not called again.
   cause_ptr failure{};
   /// The wait that came with a throttle.
   std::optional<duration> stated_wait{};
 
   // The scheduler fills in the rest.
-  const key_state* key = nullptr;
+  entry* task = nullptr;
+  /// False where the queue's policies hear of a task that has a key. Its refusals and outages are its key's.
+  bool is_own = true;
+  /// Whether the user has stated a rate for the task's key or queue.
+  bool has_stated_rate = false;
+  /// Among the limiter's calls. If the task is not its own, the number of the latest call.
   std::int64_t call_number = 0;
+  /// Under way at its start, itself included. Zero if the task is not the limiter's own.
   std::int64_t calls_at_once = 0;
   std::int64_t cost = 1;
   instant start{};
   instant end{};
+  /// With `under_way`.
   const quota* stated = nullptr;
 };
 

@@ -14,7 +14,7 @@ void call_log::record(instant at, std::int64_t calls) {
 
 void call_log::forget(std::int64_t calls, instant horizon, std::size_t spare) {
   while (records_.size() - dropped_ > spare) {
-    // The heir's time must be too old to matter as well, since it will stand for the dropped calls.
+    // The next record's time must be too old to matter as well, since it will stand for the dropped calls.
     const bool beyond_count = total() - first()->total >= calls;
     if (!beyond_count && first()[1].at > horizon) break;
     forgotten_calls_ = first()->total;

@@ -22,6 +22,9 @@ class call_log {
 
   [[nodiscard]] std::int64_t total() const noexcept { return records_.empty() ? 0 : records_.back().total; }
 
+  /// There has been a call.
+  [[nodiscard]] instant last() const noexcept { return records_.back().at; }
+
   /// For a number from 1 to `total()`.
   [[nodiscard]] instant time_of(std::int64_t number) const noexcept;
 

@@ -1,11 +1,10 @@
+// The scheduler's time, grants, controls and state. scheduler.hpp has the algorithm.
+
 #include "core/scheduler.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <string>
+#include <optional>
 #include <utility>
-
-#include "validate.hpp"
 
 namespace weir::detail {
 namespace {
@@ -13,39 +12,61 @@ namespace {
 constexpr std::size_t spare_records_of_queue = 1024;
 constexpr std::size_t spare_records_of_key = 128;
 
+ticks ticks_or_zero(const std::optional<duration>& length) noexcept {
+  return length ? std::max(to_ticks(*length), ticks{1}) : ticks{};
+}
+
 }  // namespace
 
 void delete_extras::operator()(entry_extras* extras) const noexcept { delete extras; }
 
 scheduler::scheduler(const queue_options& options, std::uint32_t jitter_seed)
-    : rules_{options.limit, options.rates, spare_records_of_queue},
-      keys_({options.per_key_limit, options.per_key_rates, spare_records_of_key}),
+    : rules_{options.limit,      options.rates,    spare_records_of_queue,
+             options.cost_rates, options.throttle, to_ticks(options.outage_wait)},
+      keys_({options.per_key_limit, options.per_key_rates, spare_records_of_key, options.per_key_cost_rates,
+             options.throttle, to_ticks(options.outage_wait)}),
+      retry_(options.retry, jitter_seed),
       max_pending_(options.max_pending),
-      timeout_(options.timeout ? std::max(to_ticks(*options.timeout), ticks{1}) : ticks{}),
-      retry_(options.retry),
-      throttle_(options.throttle),
-      jitter_(jitter_seed),
+      per_key_max_pending_(options.per_key_max_pending),
+      timeout_(ticks_or_zero(options.timeout)),
+      max_wait_(ticks_or_zero(options.max_wait)),
+      has_fair_keys_(options.fair_keys),
       is_shared_(options.shared),
       paused_(options.paused),
-      needs_time_(!options.rates.empty()) {}
+      needs_time_(options.max_wait || queue_limiter_.depends_on_time({})) {}
+
+// --- Time
 
 void scheduler::advance(instant now) {
   now_ = std::max(now_, now);
   queue_limiter_.catch_up(now_);
   if (!needs_time_) return;
 
-  while (!timers_.empty() && timers_.begin()->first <= now_) {
-    entry& due = *timers_.begin()->second;
-    clear_timer(due);
-    if (due.state == phase::running) {
-      overdue_.push_back(&due);
-    } else {
-      --backing_off_;
-      join_line(due);
-    }
-  }
+  while (!timers_.empty() && timers_.begin()->first <= now_) end_timer(*timers_.begin()->second);
   keys_.advance(now_);
-  needs_time_ = !timers_.empty() || keys_.size() != 0 || queue_limiter_.depends_on_time(now_);
+  needs_time_ = queue_limiter_.depends_on_time(now_) || !timers_.empty() || keys_.size() != 0 ||
+                max_wait_ != ticks::zero() || !unkeyed_.yielding().empty();
+}
+
+void scheduler::end_timer(entry& due) {
+  clear_timer(due);
+  if (due.state == phase::backing_off) {
+    --backing_off_;
+    if (due.key != nullptr && due.key->awaited_retry == &due) due.key->awaited_retry = nullptr;
+    start_waiting(due);
+  } else if (due.state != phase::running) {
+    reject(due, cause_of(errc::timed_out, "it waited longer than max_wait"));
+  } else if (!due.has_reservation) {  // Otherwise it has begun just in time for `max_wait`.
+    overdue_.push_back(&due);
+    may_have_reports_ = true;
+  }
+}
+
+void scheduler::set_timer(entry& timed, instant due) {
+  entry_extras& extras = extras_of(timed);
+  WEIR_ASSERT(!extras.timer);
+  extras.timer = timers_.emplace_hint(timers_.end(), due, &timed);
+  needs_time_ = true;
 }
 
 instant scheduler::next_wake() const noexcept {
@@ -57,221 +78,19 @@ void scheduler::set_clock_slack(ticks slack) noexcept {
   keys_.set_slack(slack);
 }
 
-void scheduler::add_with_care(entry& added, std::string_view key) {
-  if (!key.empty()) attach_key(added, key);
-  if (pending() >= max_pending_ || !admission_queue_.empty()) {
-    grant();  // Time may have made room since the last one.
-    if (!admission_queue_.empty() || !has_room_for(added)) {
-      added.state = phase::awaiting_room;
-      return admission_queue_.push_back(added);
-    }
-  }
-  join_line(added);
-}
+// --- Granting
 
-void scheduler::remove(entry& removed) {
-  switch (removed.state) {
-    case phase::outside: return;
-    case phase::awaiting_room: list<entry>::remove(removed); break;
-    case phase::waiting: leave_line(removed); break;
-    case phase::backing_off:
-      clear_timer(removed);
-      --backing_off_;
-      break;
-    case phase::granted: list<entry>::remove(removed); [[fallthrough]];
-    case phase::running: release_slot(removed); break;
-  }
-  removed.state = phase::outside;
-  withdraw_reports(removed);
-  if (removed.key != nullptr) detach_key(removed);
-}
-
-void scheduler::withdraw_reports(entry& gone) noexcept {
-  std::erase(admitted_, &gone);
-  std::erase(overdue_, &gone);
-}
-
-std::vector<entry*> scheduler::clear() {
-  std::vector<entry*> removed;
-  const auto drain = [&](auto&& front) {
-    while (entry* next = front()) {
-      remove(*next);
-      removed.push_back(next);
-    }
-  };
-  drain([&] { return unkeyed_.front(); });
-  std::vector<key_state*> waiting_keys;
-  keys_.for_each([&](key_state& key) {
-    if (key.waiting.front() != nullptr) waiting_keys.push_back(&key);
-  });
-  for (key_state* key : waiting_keys) {
-    ++key->users;  // Or removing its last entry would erase it under us.
-    drain([&] { return key->waiting.front(); });
-    --key->users;
-    keys_.refile(*key, now_);
-  }
-  for (auto timer = timers_.begin(); timer != timers_.end();) {
-    entry& timed = *(timer++)->second;
-    if (timed.state != phase::backing_off) continue;
-    remove(timed);
-    removed.push_back(&timed);
-  }
-  drain([&] { return admission_queue_.front(); });
-  return removed;
-}
-
-const char* scheduler::fault_in(const task_options& options) const noexcept {
-  if (const char* fault = detail::fault_in(options)) return fault;
-  return options.weight > rules_.limit ? "weight must not exceed the limit" : nullptr;
-}
-
-attempt_end scheduler::end_failed_attempt(entry& ended, const attempt_report& report) {
-  if (report.outcome == attempt_outcome::not_called) {
-    granted_.push_back(ended);
-    revoke(ended);
-    return {.settles = false};
-  }
-  const cause_ptr& failed = report.failure;
-  const bool is_throttled = report.outcome == attempt_outcome::throttled;
-  const duration asked = report.stated_wait.value_or(std::min(throttle_.default_pause, throttle_.max_pause));
-  if (is_throttled) ++throttles_;
-  if (is_throttled && !(asked > throttle_.max_pause))
-    throttle(ended, to_ticks(asked), report.stated_wait.has_value());
-
-  if (report.is_last) return {true, failed};
-  if (report.stopped == stop_reason::cancelled) return {true, cause_of(errc::cancelled)};
-  entry_extras& counts = extras_of(ended);
-  if (report.may_retry) {
-    ++retries_;
-    const double chance = std::uniform_real_distribution<double>{}(jitter_);
-    const duration grown = retry_.delay * std::pow(retry_.factor, counts.retries++);
-    retry(ended,
-          to_ticks(std::min({grown, retry_.max_delay, duration{century}}) * (1 - (retry_.jitter * chance))));
-  } else if (report.stopped == stop_reason::lease_lost) {
-    send_back(ended);
-  } else if (asked > throttle_.max_pause) {
-    return {true, cause_of(errc::throttled, "the other side asked for a pause longer than max_pause")};
-  } else if (++counts.throttles >= throttle_.max_attempts) {
-    return {true, cause_of(errc::throttled,
-                           "throttled on each of " + std::to_string(counts.throttles) + " attempts")};
-  } else {
-    send_back(ended);
-  }
-  ++counts.attempts;
-  return {.settles = false};
-}
-
-void scheduler::record_call(entry& called, bool times_out) {
-  queue_limiter_.record_call(now_);
-  if (called.key != nullptr) called.key->limits.record_call(now_);
-  number_call(called, called.key != nullptr ? called.key->limits : queue_limiter_);
-  refile_key(called);
-  const ticks timeout =
-      called.extras && called.extras->timeout != ticks::zero() ? called.extras->timeout : timeout_;
-  if (times_out && timeout != ticks::zero()) set_timer(called, timeout);
-}
-
-void scheduler::tell_pacers(const entry& accepted) {
-  const bool is_keyed = accepted.key != nullptr;
-  const pacer::call own{accepted.order, accepted.calls_at_once};
-  if (is_keyed) accepted.key->limits.note_success(own, now_);
-  // A keyed entry's number and company are its key's, and mean nothing to the queue's pacer.
-  queue_limiter_.note_success(is_keyed ? pacer::call{queue_limiter_.calls_made(), 0} : own, now_);
-}
-
-void scheduler::retry(entry& failed, ticks delay) {
-  release_slot(failed);
-  refile_key(failed);
-  failed.goes_first = false;
-  if (delay == ticks::zero()) return join_line(failed);
-  failed.state = phase::backing_off;
-  ++backing_off_;
-  set_timer(failed, delay);
-}
-
-void scheduler::throttle(const entry& refused, ticks pause, bool stated) {
-  limiter& own = refused.key != nullptr ? refused.key->limits : queue_limiter_;
-  own.note_refusal({{refused.order, refused.calls_at_once}, now_, pause, stated}, throttle_.adaptive);
-  needs_time_ = true;
-  if (own.reserved() != 0) revoke_grants(refused.key);
-  refile_key(refused);
-}
-
-void scheduler::send_back(entry& refused) {
-  release_slot(refused);
-  refused.goes_first = true;
-  join_line(refused);
-}
-
-void scheduler::set_rates(std::vector<rate> rates) {
-  rules_.rates = std::move(rates);
-  needs_time_ = true;
-}
-
-hold scheduler::held_by() const noexcept {
-  if (pending() == 0 && admission_queue_.empty()) return hold::nothing;
-  if (paused_) return hold::paused;
-  if (waits_for_others()) return hold::shared;
-  const entry* next = first_in_turn();
-  if (next == nullptr && waiting_ != 0) return hold::key;
-  if (next == nullptr && backing_off_ != 0) return hold::backoff;
-  if (next == nullptr) next = admission_queue_.front();
-  if (!queue_limiter_.fits(*next)) return hold::limit;
-  if (queue_limiter_.throttle_opens_at() > now_) return hold::throttle;
-  return queue_limiter_.rates_open_at() > now_ ? hold::rate : hold::key;
-}
-
-hold_state scheduler::current_hold() const noexcept { return {held_by(), {}, wake_}; }
-
-std::vector<entry*> scheduler::awaiting_room() const {
-  std::vector<entry*> all;
-  for (entry* each = admission_queue_.front(); each != nullptr; each = admission_queue_.next(*each)) {
-    all.push_back(each);
-  }
-  return all;
-}
-
-bool scheduler::try_begin(entry& added, const task_options& options) {
-  grant();
-  if (is_shared_ || !try_add(added, options)) return false;
-  grant();
-  if (added.state == phase::granted) return true;
-  remove(added);
-  return false;
-}
-
-void scheduler::note_quota(entry& /*running*/, const quota& /*stated*/) {}
-void scheduler::set_cost(entry& /*running*/, std::int64_t /*cost*/) {}
-void scheduler::pause_for(duration /*length*/, std::string_view /*key*/) {}
-void scheduler::set_key_limits(std::string_view /*key*/, const key_limits& /*limits*/) {}
-void scheduler::restore_call(duration /*ago*/, std::string_view /*key*/, std::int64_t /*cost*/) {}
-
-void scheduler::admit_waiting() {
-  while (!admission_queue_.empty() && has_room_for(*admission_queue_.front())) {
-    entry& admitted = *admission_queue_.pop_front();
-    admitted_.push_back(&admitted);
-    join_line(admitted);
-    grant_slots();
-  }
-}
-
-bool scheduler::has_room_for(const entry& newcomer) {
-  if (pending() < max_pending_) return true;
-  const instant starts = could_start_at(newcomer);
-  if (starts > now_) wake_ = std::min(wake_, starts);
-  return starts <= now_;
-}
-
-// When a newcomer could start without joining a line, or `never` if more than time stands in its way.
-instant scheduler::could_start_at(const entry& newcomer) const noexcept {
-  const auto passes = [&](const entry* head) {
-    return head == nullptr || rank_of(newcomer) < rank_of(*head);
-  };
-  if (paused_ || !passes(first_in_turn()) || !queue_limiter_.fits(newcomer)) return never;
-  if (newcomer.key == nullptr) return queue_limiter_.opens_at();
-  const key_state& key = *newcomer.key;
-  if (!passes(key.waiting.front()) || !key.limits.fits(newcomer)) return never;
-  return std::max(queue_limiter_.opens_at(), key.limits.opens_at());
+// Each step can make work for the others: a rejection frees room, and an admitted entry may be rejected.
+void scheduler::grant_with_time() {
+  std::size_t reported = 0;
+  do {
+    reported = rejected_.size();
+    if (waiting_ != 0 && queue_limiter_.holders() < rules_.limit) grant_slots();
+    if (!admission_queue_.empty()) admit_waiting();
+    if (!keys_with_room_.empty()) admit_from_keys();
+    if (queue_limiter_.has_policies() || keys_.first_rejecting() != nullptr) reject_hopeless();
+    if (rejected_.size() != reported) wake_ = never;
+  } while (rejected_.size() != reported);
 }
 
 // Last first, so that each goes back ahead of those granted after it.
@@ -287,27 +106,107 @@ void scheduler::revoke(entry& granted) {
   release_slot(granted);
   granted.state = phase::waiting;
   ++waiting_;
-  line_of(granted).push_front(granted);
-  refile_key(granted);
+  wait_queue_of(granted).push_front(granted);
+  wait_queue_of(granted).give_back_turn(granted);
+  if (granted.extras && granted.extras->start_by != never) set_timer(granted, granted.extras->start_by);
+  refile(granted.key);
 }
 
-void scheduler::attach_key(entry& added, std::string_view key) { added.key = &keep_key(key); }
+// --- Long computations
 
-void scheduler::detach_key(entry& gone) { drop_key(*std::exchange(gone.key, nullptr)); }
+bool scheduler::start_computation(const entry& next) {
+  const auto start = [&](limiter& thinker, key_state* key) {
+    std::unique_ptr<computation> started = thinker.has_policies() ? thinker.start_computation(now_) : nullptr;
+    if (!started) return false;
+    started->key = key;
+    if (key != nullptr) ++key->users;
+    computations_.push_back(std::move(started));
+    ++unfinished_computations_;
+    may_have_reports_ = true;
+    refile(key);
+    return true;
+  };
+  return start(queue_limiter_, nullptr) || (next.key != nullptr && start(next.key->limits, next.key));
+}
 
-key_state& scheduler::keep_key(std::string_view name) {
+std::unique_ptr<computation> scheduler::take_computation() noexcept {
+  std::unique_ptr<computation> taken = std::move(computations_.back());
+  computations_.pop_back();
+  return taken;
+}
+
+void scheduler::complete(std::unique_ptr<computation> done) {
+  --unfinished_computations_;
+  if (done->key == nullptr) return queue_limiter_.complete(*done);
+  done->key->limits.complete(*done);
+  drop_key(*done->key);
+}
+
+// --- Control
+
+void scheduler::set_rates(std::vector<rate> rates) {
+  rules_.rates = std::move(rates);
   needs_time_ = true;
-  return keys_.use(name);
 }
 
-void scheduler::drop_key(key_state& kept) {
-  --kept.users;
-  keys_.refile(kept, now_);
-}
-
-void scheduler::set_timer(entry& timed, ticks delay) {
-  extras_of(timed).timer = timers_.emplace_hint(timers_.end(), after(now_, delay), &timed);
+void scheduler::pause_for(duration length, std::string_view key) {
+  if (to_ticks(length) == ticks::zero()) return;
+  key_state* paused = key.empty() ? nullptr : &keep_key(key);
+  (paused != nullptr ? paused->limits : queue_limiter_).pause_until(after(now_, to_ticks(length)));
   needs_time_ = true;
+  revoke_grants(paused);
+  if (paused != nullptr) drop_key(*paused);
+}
+
+void scheduler::set_key_limits(std::string_view key, const key_limits& limits) {
+  key_state& changed = keep_key(key);
+  keys_.set_limits(changed, limits);
+  drop_key(changed);
+}
+
+void scheduler::restore_call(duration ago, std::string_view key, std::int64_t cost) {
+  if (is_shared_) return;  // The shared limit has counted it.
+  const instant at = now_ - to_ticks(ago);
+  queue_limiter_.restore_calls(at, 1, cost);
+  if (key.empty()) return;
+  key_state& restored = keep_key(key);
+  restored.limits.restore_calls(at, 1, cost);
+  drop_key(restored);
+}
+
+// --- State
+
+ticks scheduler::longest_window(const entry& member) const noexcept {
+  const ticks of_key = member.key != nullptr ? member.key->limits.rules().longest_window() : ticks{};
+  return std::max(rules_.longest_window(), of_key);
+}
+
+hold scheduler::held_by() const noexcept {
+  const hold_state held = current_hold();
+  return held.key.empty() ? held.reason : hold::key;
+}
+
+hold_state scheduler::current_hold() const noexcept {
+  if (pending() == 0 && !has_awaiting_room()) return {};
+  if (paused_) return {hold::paused};
+  if (waits_for_others()) return {hold::shared};
+
+  const entry* next = first_in_turn();
+  if (next == nullptr && waiting_ != 0) {
+    const key_state* key = keys_.first_to_wake();
+    if (key == nullptr) return {hold::key};
+    const opening opens = key->limits.opens(*key->waiting.front());
+    return {opens.reason, key->name, opens.at};
+  }
+  if (next == nullptr && backing_off_ != 0) {
+    const auto is_retry = [](const auto& timer) { return timer.second->state == phase::backing_off; };
+    return {hold::backoff, {}, std::ranges::find_if(timers_, is_retry)->first};
+  }
+  if (next == nullptr) next = admission_queue_.front();
+  if (next == nullptr) return {hold::key};
+  if (!queue_limiter_.fits(*next)) return {hold::limit};
+  const opening opens = queue_limiter_.opens(*next);
+  return opens.at > now_ ? hold_state{opens.reason, {}, opens.at} : hold_state{hold::key};
 }
 
 }  // namespace weir::detail

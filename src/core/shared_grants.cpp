@@ -20,7 +20,7 @@ bool scheduler::waits_for_others() const noexcept {
 void scheduler::wake_when_startable() noexcept {
   const entry* next = paused_ ? nullptr : first_in_turn();
   if (next == nullptr || !queue_limiter_.fits(*next)) return;
-  if (const instant opens = queue_limiter_.opens_at(); opens > now_) wake_ = std::min(wake_, opens);
+  if (const instant opens = queue_limiter_.opens_at(*next); opens > now_) wake_ = std::min(wake_, opens);
 }
 
 std::vector<entry*> scheduler::preview_grants(std::size_t most) {
@@ -33,17 +33,17 @@ std::vector<entry*> scheduler::preview_grants(std::size_t most) {
   return granted;
 }
 
-void scheduler::grant_first_of(key_state* key, std::int32_t most_weight) {
+void scheduler::grant_first_of(key_state* key, std::int32_t most_weight, std::int64_t most_cost) {
   entry* first = (key != nullptr ? key->waiting : unkeyed_).front();
-  if (paused_ || first == nullptr || first->weight > most_weight) return;
-  if (queue_limiter_.admits(*first, now_) && (key == nullptr || key->limits.admits(*first, now_))) {
-    give_slot(*first);
-  }
+  if (paused_ || first == nullptr || first->weight > most_weight || cost_of(*first) > most_cost) return;
+  const bool key_admits =
+      key == nullptr || (key->awaited_retry == nullptr && key->limits.admits(*first, now_));
+  if (key_admits && queue_limiter_.admits(*first, now_) && !start_computation(*first)) give_slot(*first);
 }
 
 void scheduler::set_held_elsewhere(key_state& key, bool is_held) {
   key.is_held_elsewhere = is_held;
-  keys_.refile(key, now_);
+  refile(&key);
 }
 
 }  // namespace weir::detail

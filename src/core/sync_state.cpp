@@ -113,7 +113,7 @@ void sync_state::credit(const want& granted) {
   };
   add_to(all_.known);
   if (granted.of_key != &all_) add_to(granted.of_key->known);
-  local_->grant_first_of(granted.of_key->key, granted.weight);
+  local_->grant_first_of(granted.of_key->key, granted.weight, integer::max);
 }
 
 void sync_state::close_settled_accounts() {

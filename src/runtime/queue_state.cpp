@@ -240,7 +240,9 @@ void queue_state::follow_up() {
   scheduler_.admitted().clear();
 
   for (rejection& each : std::exchange(scheduler_.rejected(), {})) {
-    fail(static_cast<task&>(*each.task), std::move(each.failure));
+    auto& uncalled = static_cast<task&>(*each.task);
+    if (each.was_awaiting_room) uncalled.was_refused = uncalled.owner != nullptr;
+    fail(uncalled, std::move(each.failure));
   }
   while (scheduler_.has_computation()) pending.compute(scheduler_.take_computation());
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 #include <ostream>
 #include <set>
 
@@ -10,6 +11,7 @@
 #include <rapidcheck/state.h>
 
 #include "core/scheduler.hpp"
+#include "core/sync_state.hpp"
 #include "model.hpp"
 
 namespace {
@@ -20,9 +22,9 @@ using weir::detail::phase;
 
 int pick(int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high + 1)); }
 
-std::vector<model::rate> pick_rates() {
+std::vector<model::rate> pick_rates(int least = 1, int most = 4) {
   std::vector<model::rate> rates(static_cast<std::size_t>(std::max(pick(-1, 2), 0)));
-  for (model::rate& each : rates) each = {pick(1, 4), pick(1, 30)};
+  for (model::rate& each : rates) each = {pick(least, most), pick(1, 30)};
   return rates;
 }
 
@@ -33,18 +35,52 @@ std::vector<weir::rate> real(const std::vector<model::rate>& rates) {
   return made;
 }
 
-struct subject {
-  explicit subject(const model& start)
-      : scheduler({.limit = start.limit,
-                   .max_pending = start.max_pending,
-                   .rates = real(start.rates),
-                   .per_key_limit = start.per_key_limit,
-                   .per_key_rates = real(start.per_key_rates),
-                   .retry = {.retries = 1000, .delay = milliseconds{5}, .factor = 1, .jitter = 0},
-                   .throttle = {.max_attempts = 1000, .adaptive = false}}) {}
+struct unjoined_limit : weir::detail::limit_service {
+  [[nodiscard]] std::unique_ptr<weir::detail::limit_member> join(
+      const weir::queue_options& /*limits*/,
+      std::weak_ptr<weir::detail::limit_client> /*client*/) const override {
+    return nullptr;
+  }
+};
 
+weir::queue_options options_of(const model& start) {
+  weir::queue_options options{
+      .limit = start.limit,
+      .max_pending = start.max_pending,
+      .rates = real(start.rates),
+      .per_key_limit = start.per_key_limit,
+      .per_key_rates = real(start.per_key_rates),
+      .retry = {.retries = 1000, .delay = milliseconds{5}, .factor = 1, .jitter = 0},
+      .throttle = {.max_attempts = 1000, .max_pause = milliseconds{start.throttle_pause}, .adaptive = false},
+      .cost_rates = real(start.cost_rates),
+      .per_key_cost_rates = real(start.per_key_cost_rates),
+      .fair_keys = start.fair_keys,
+      .per_key_max_pending = start.per_key_max_pending};
+  if (start.max_wait != 0) options.max_wait = milliseconds{start.max_wait};
+  if (start.is_shared) options.shared = weir::shared_limit{std::make_shared<unjoined_limit>()};
+  return options;
+}
+
+struct subject {
+  explicit subject(const model& start) : options(options_of(start)) {}
+
+  // A shared limit that has no other member grants all that it is asked for.
+  void grant() {
+    scheduler.grant();
+    scheduler.admitted().clear();
+    scheduler.rejected().clear();
+    if (!options.shared) return;
+    while (sync.has_news()) {
+      const std::size_t wants = sync.make_request({}, false).wants.size();
+      sync.apply(std::vector(wants, weir::detail::limit_decision::granted));
+    }
+    scheduler.wake_when_startable();
+  }
+
+  weir::queue_options options;
   std::deque<entry> entries;
-  weir::detail::scheduler scheduler;
+  weir::detail::scheduler scheduler{options};
+  weir::detail::sync_state sync{scheduler, options};
 };
 
 std::vector<phase> phases_in(const model& expected) {
@@ -88,8 +124,7 @@ struct operation : rc::state::Command<model, subject> {
 
   void run(const model& before, subject& actual) const final {
     perform(before, actual);
-    actual.scheduler.grant();
-    actual.scheduler.admitted().clear();
+    actual.grant();
     compare(nextState(before), actual);
   }
 };
@@ -97,20 +132,26 @@ struct operation : rc::state::Command<model, subject> {
 struct add : operation {
   model::task added{.priority = pick(-1, 1),
                     .weight = std::max(pick(-2, 3), 1),
+                    .cost = *rc::gen::element(1, 1, 0, 3, 5),
                     .key = *rc::gen::element<std::string>("", "", "a", "b")};
   bool waits_for_room = pick(0, 1) == 1;
 
-  void change(model& state) const override { state.add(added, waits_for_room); }
-  void perform(const model& /*before*/, subject& actual) const override {
+  [[nodiscard]] bool waits_in(const model& state) const {
+    return waits_for_room &&
+           (added.key.empty() || state.pending_under(added.key) < state.per_key_max_pending);
+  }
+  void change(model& state) const override { state.add(added, waits_in(state)); }
+  void perform(const model& before, subject& actual) const override {
     entry& made = actual.entries.emplace_back();
-    weir::task_options options{.priority = added.priority, .weight = added.weight, .key = added.key};
-    if (waits_for_room) return actual.scheduler.add_when_room(made, options);
+    weir::task_options options{
+        .priority = added.priority, .weight = added.weight, .key = added.key, .cost = added.cost};
+    if (waits_in(before)) return actual.scheduler.add_when_room(made, options);
     const bool is_accepted = actual.scheduler.try_add(made, options);
     RC_ASSERT(is_accepted == (made.state != phase::outside));
   }
   void show(std::ostream& out) const override {
-    out << "add priority " << added.priority << " weight " << added.weight << " key '" << added.key
-        << "' waits " << waits_for_room;
+    out << "add priority " << added.priority << " weight " << added.weight << " cost " << added.cost
+        << " key '" << added.key << "' waits " << waits_for_room;
   }
 };
 
@@ -118,17 +159,12 @@ struct call : operation {
   int timeout = std::max(pick(-20, 20), 0);
 
   void checkPreconditions(const model& state) const override { RC_PRE(!state.in(phase::granted).empty()); }
-  void change(model& state) const override {
-    model::task& called = state.tasks[state.in(phase::granted).front()];
-    called.state = phase::running;
-    called.due = timeout == 0 ? -1 : state.now + timeout;
-    state.calls.push_back({state.now, called.key});
-  }
+  void change(model& state) const override { state.call_next(timeout); }
   void perform(const model& before, subject& actual) const override {
     entry& called = *actual.scheduler.next_granted();
     weir::detail::scheduler::begin(called);
-    weir::detail::extras_of(called).timeout = milliseconds{timeout};
-    if (actual.scheduler.needs_time() || timeout != 0) {
+    if (timeout != 0 || called.extras) weir::detail::extras_of(called).timeout = milliseconds{timeout};
+    if (actual.scheduler.needs_time_for(called)) {
       actual.scheduler.record_call(called);
     } else {
       actual.scheduler.count_call(called);
@@ -137,7 +173,7 @@ struct call : operation {
     // Apart from the model's own reasoning: a key's rates never change, so no call may exceed them.
     const std::string& key = before.tasks[before.in(phase::granted).front()].key;
     for (const model::rate& each : before.per_key_rates) {
-      RC_ASSERT(key.empty() || before.calls_within(each.window, key) < each.calls);
+      RC_ASSERT(key.empty() || before.spent(each.window, key, false) <= each.calls);
     }
   }
   void show(std::ostream& out) const override { out << "call with timeout " << timeout; }
@@ -150,27 +186,24 @@ struct end_attempt : operation {
 
   std::size_t id;
   how ends = *rc::gen::element(how::finish, how::finish, how::retry, how::throttle);
-  int delay = pick(0, 15);
 
   void checkPreconditions(const model& state) const override {
     RC_PRE(id < state.tasks.size() && state.tasks[id].state == phase::running);
   }
   void change(model& state) const override {
     if (ends == how::retry) return state.retry(id, 5);
-    if (ends == how::throttle) return state.throttle(id, delay);
+    if (ends == how::throttle) return state.throttle(id);
     state.tasks[id].state = phase::outside;
   }
-  void perform(const model& /*before*/, subject& actual) const override {
+  void perform(const model& before, subject& actual) const override {
     entry& ended = actual.entries[id];
     if (ends == how::finish) return actual.scheduler.finish(ended);
     const weir::failure failed =
-        ends == how::retry ? weir::fail("again") : weir::throttled(milliseconds{delay});
+        ends == how::retry ? weir::fail("again") : weir::throttled(milliseconds{before.throttle_pause});
     actual.scheduler.end_attempt(
         ended, report_failure({.retries = 1000}, ended, weir::detail::access::cause_in(failed), {}));
   }
-  void show(std::ostream& out) const override {
-    out << "end " << id << " in way " << static_cast<int>(ends) << " with delay " << delay;
-  }
+  void show(std::ostream& out) const override { out << "end " << id << " in way " << static_cast<int>(ends); }
 };
 
 struct cancel : operation {
@@ -179,7 +212,7 @@ struct cancel : operation {
   std::size_t id;
 
   void checkPreconditions(const model& state) const override { RC_PRE(id < state.tasks.size()); }
-  void change(model& state) const override { state.tasks[id].state = phase::outside; }
+  void change(model& state) const override { state.remove(id); }
   void perform(const model& /*before*/, subject& actual) const override {
     actual.scheduler.remove(actual.entries[id]);
   }
@@ -218,6 +251,7 @@ struct steer : operation {
     for (model::task& each : state.tasks) {
       if (clears && is_cleared(each)) each.state = phase::outside;
     }
+    if (clears) state.awaited_retry.clear();
   }
   void perform(const model& before, subject& actual) const override {
     actual.scheduler.set_limit(limit);
@@ -233,24 +267,60 @@ struct steer : operation {
   }
 };
 
+struct pause_for : operation {
+  std::string key = *rc::gen::element<std::string>("", "a", "b");
+  int length = pick(1, 10);
+
+  void change(model& state) const override { state.pause(key, length); }
+  void perform(const model& /*before*/, subject& actual) const override {
+    actual.scheduler.pause_for(milliseconds{length}, key);
+  }
+  void show(std::ostream& out) const override { out << "pause '" << key << "' for " << length; }
+};
+
+struct set_key_limit : operation {
+  int limit = pick(1, 4);
+
+  void change(model& state) const override { state.own_limit["a"] = limit; }
+  void perform(const model& /*before*/, subject& actual) const override {
+    actual.scheduler.set_key_limits("a", {.limit = limit});
+  }
+  void show(std::ostream& out) const override { out << "set the limit of 'a' to " << limit; }
+};
+
+model pick_model() {
+  model start{.limit = pick(1, 5),
+              .max_pending = *rc::gen::element(0, 1, 3, 1000, 1000),
+              .per_key_limit = pick(1, 3),
+              .per_key_max_pending = *rc::gen::element(0, 2, 1000, 1000),
+              .rates = pick_rates(),
+              .per_key_rates = pick_rates(),
+              .cost_rates = pick_rates(5, 12),
+              .per_key_cost_rates = pick_rates(5, 12),
+              .throttle_pause = pick(0, 15),
+              .max_wait = *rc::gen::element(0, 0, 30),
+              .fair_keys = pick(0, 1) == 1,
+              .is_shared = pick(0, 3) == 0};
+  // Under a shared limit a task waits for its grant, and so needs room where otherwise it would not.
+  if (start.is_shared) start.max_pending = start.per_key_max_pending = 1000;
+  return start;
+}
+
 TEST(scheduler, agrees_with_the_naive_model) {
   // The seed and the number of cases come from RC_PARAMS, which the build sets.
   EXPECT_TRUE(rc::check([] {
-    const model start{.limit = pick(1, 5),
-                      .max_pending = *rc::gen::element(0, 1, 3, 1000, 1000),
-                      .per_key_limit = pick(1, 3),
-                      .rates = pick_rates(),
-                      .per_key_rates = pick_rates()};
+    const model start = pick_model();
     subject actual{start};
-    rc::state::check(
-        start, actual,
-        rc::state::gen::execOneOfWithArgs<add, add, add, call, call, call, end_attempt, end_attempt,
-                                          end_attempt, pass_time, pass_time, cancel, steer>());
+    rc::state::check(start, actual,
+                     rc::state::gen::execOneOfWithArgs<add, add, add, call, call, call, end_attempt,
+                                                       end_attempt, end_attempt, pass_time, pass_time, cancel,
+                                                       steer, pause_for, set_key_limit>());
 
     // Once all have left and time has passed, nothing of them remains.
     for (entry& each : actual.entries) actual.scheduler.remove(each);
+    actual.grant();
     actual.scheduler.advance(std::chrono::hours{1});
-    actual.scheduler.grant();
+    actual.grant();
     RC_ASSERT(actual.scheduler.running() + actual.scheduler.pending() == 0);
     RC_ASSERT(actual.scheduler.keys_in_memory() == 0U);
     RC_ASSERT(actual.scheduler.next_wake() == weir::detail::never);

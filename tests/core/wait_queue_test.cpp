@@ -9,7 +9,7 @@
 namespace {
 
 // With enough ranks and removals that emptied ranks are swept, joined again, and passed over at the front.
-TEST(line, keeps_its_order_through_removals_from_anywhere) {
+TEST(wait_queue, keeps_its_order_through_removals_from_anywhere) {
   using weir::detail::entry;
   std::mt19937 random{1};
   std::vector<entry> entries(600);

@@ -11,6 +11,7 @@
 #include <gtest/gtest.h>
 
 #include "support/asio.hpp"
+#include "support/quota_service.hpp"
 #include "support/service.hpp"
 
 namespace {
@@ -96,6 +97,34 @@ TEST(Adaptive, LosesLittleMoreThanTheFirstBurstUnderALargeQueueLimit) {
   }
 }
 
+// --- Simulated services that state their quotas, or go away
+
+void expect_within(setting of_run, bound worst) {
+  for (const counting way : all_countings) {
+    for (unsigned seed = 1; seed <= 4; ++seed) {
+      const quota_outcome seen = run_against_quota(way, of_run, seed);
+      EXPECT_EQ(seen.succeeded, tasks) << seen.service;
+      EXPECT_LE(seen.times_ideal, worst.times_ideal) << seen.service;
+      EXPECT_LE(seen.refused, worst.refused) << seen.service;
+    }
+  }
+}
+
+TEST(StatedQuota, IsUsedInFullWithNoRefusal) { expect_within(setting::alone, {1.05, 0}); }
+TEST(StatedQuota, IsSharedWithAnotherClient) { expect_within(setting::beside_another_client, {1.15, 10}); }
+TEST(StatedQuota, OfTokensIsKeptByCostRates) { expect_within(setting::tokens_told, {1.1, 0}); }
+TEST(StatedQuota, OfTokensIsKeptWithStatedCosts) { expect_within(setting::tokens_reported, {1.1, 0}); }
+TEST(StatedQuota, OfTokensIsKeptFromReportsAlone) { expect_within(setting::tokens_unknown, {1.1, 10}); }
+
+TEST(Outage, OfAMinuteLosesNoTask) {
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    const outage_outcome seen = run_through_outage(seed);
+    EXPECT_EQ(seen.failed, 0) << seed;
+    EXPECT_LE(seen.probes, 11) << seed;
+    EXPECT_LE(seen.seconds_to_recover, 15) << seed;
+  }
+}
+
 // --- Scripted services
 
 struct reply {
@@ -163,7 +192,7 @@ TEST(Adaptive, CallsAgainExactlyAfterTheDefaultPauseEvenBesideALongCall) {
 }
 
 TEST(Adaptive, KeepsToEachWaitStatedToALoneTask) {
-  const std::vector<nanoseconds> waits{2s, 10ms, 0s, 30min, 1s};
+  const std::vector<nanoseconds> waits{2s, 10ms, 50ms, 30min, 1s};
   scripted run{{}, [&](int call) {
                  return call < 5 ? reply{.refuses = true, .wait = waits[static_cast<std::size_t>(call)]}
                                  : reply{};
@@ -173,6 +202,38 @@ TEST(Adaptive, KeepsToEachWaitStatedToALoneTask) {
   for (std::size_t call = 0; call < waits.size(); ++call) {
     EXPECT_EQ(run.calls()[call + 1] - run.calls()[call], waits[call]);
   }
+}
+
+TEST(Adaptive, FindsALimitWhoseRefusalsStateAWaitOfZero) {
+  for (const bool adaptive : {true, false}) {
+    std::optional<scripted> run;
+    run.emplace(weir::queue_options{.limit = 4, .throttle = {.adaptive = adaptive}},
+                [serve = per_second(20, 10ms, run)](int call) mutable {
+                  reply answer = serve(call);
+                  answer.wait = 0s;
+                  return answer;
+                });
+    run->run(1000);
+    EXPECT_EQ(run->succeeded(), 1000) << adaptive;
+    EXPECT_LE(run->refused(), adaptive ? 60 : 2000);
+    EXPECT_LE(run->now(), 70s) << adaptive;
+  }
+}
+
+TEST(Adaptive, IsBackAtAStatedRateRightAfterAStrayRefusal) {
+  for (const int refused : {0, 10, 500}) {
+    scripted run{{.limit = 8, .rates = {{25, 1s}}}, [&](int call) { return reply{20ms, call == refused}; }};
+    run.run(1000);  // 39 s without the refusal.
+    EXPECT_LE(run.now(), 42s) << refused;
+  }
+}
+
+TEST(Adaptive, FindsALimitBelowTheStatedRate) {
+  std::optional<scripted> run;
+  run.emplace(weir::queue_options{.limit = 8, .rates = {{25, 1s}}}, per_second(15, 20ms, run));
+  run->run(1000);
+  EXPECT_LE(run->refused(), 40);
+  EXPECT_LE(run->now(), 85s);
 }
 
 TEST(Adaptive, TakesABurstOfRefusalsAsOneSignal) {

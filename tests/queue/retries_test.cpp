@@ -188,4 +188,83 @@ TEST_F(throttles, a_pause_that_is_too_long_fails_the_task_and_passed_on_throttle
   EXPECT_EQ(outer.stats().throttles, 0U);
 }
 
+TEST_F(throttles, after_a_pause_that_is_too_long_the_others_fail_uncalled_until_it_is_over) {
+  weir::task_queue queue{io, 1};
+  jobs added;
+  added.push_back(queue.add(work("a1", 10, {weir::throttled(2h)}), {.key = "a"}));
+  added.push_back(queue.add(work("a2", 10), {.key = "a"}));
+  added.push_back(queue.add(work("b1", 10), {.key = "b"}));
+  at(7'000'000, [&] { added.push_back(queue.add(work("a3", 10), {.key = "a"})); });
+  at(7'300'000, [&] { added.push_back(queue.add(work("a4", 10), {.key = "a"})); });
+  time.run();
+  EXPECT_THAT(outcomes(added), ElementsAre("throttled", "throttled", "ok", "throttled", "ok"));
+  EXPECT_THAT(calls, ElementsAre("a1@0", "b1@10", "a4@7300000"));
+}
+
+TEST_F(throttles, a_stated_wait_is_a_floor_and_repeated_refusals_wait_longer) {
+  weir::task_queue queue{io, {.throttle = {.adaptive = false}}};
+  queue.add(work("A", 0, times(5, weir::throttled(15ms)))).detach();
+  time.run();
+  EXPECT_THAT(starts, ElementsAre(0, 15, 30, 50, 90, 170));
+}
+
+TEST_F(throttles, after_a_second_refusal_the_next_call_goes_to_another_task) {
+  weir::task_queue queue{io, {.limit = 1, .throttle = {.adaptive = false}}};
+  queue.add(work("A", 0, times(2, weir::throttled(100ms))), {.priority = 1}).detach();
+  queue.add(work("B", 10)).detach();
+  queue.add(work("C", 10)).detach();
+  time.run();
+  EXPECT_THAT(calls, ElementsAre("A@0", "A@100", "B@200", "A@210", "C@210"));
+}
+
+TEST_F(throttles, tasks_that_are_always_refused_fail_soon_and_hardly_slow_the_others) {
+  for (const int limit : {1, 8}) {
+    for (const int every : {1000, 333}) {
+      weir::task_queue queue{io, limit};
+      jobs added;
+      for (int i = 0; i < 1000; ++i) {
+        added.push_back(queue.add(work("", 10, times(i % every == 5 ? 20 : 0, weir::throttled(1s)))));
+      }
+      const std::int64_t began = now();
+      time.run();
+      const std::int64_t refused = 1000 / every;
+      EXPECT_EQ(std::ranges::count(outcomes(added), "throttled"), refused);
+      EXPECT_LE(queue.stats().throttles, 8 * refused) << limit;
+      EXPECT_LE(now() - began, (10'000 / limit) + (6000 * refused)) << limit;
+    }
+  }
+}
+
+TEST_F(retries, a_failure_means_the_same_thrown_as_returned) {
+  weir::task_queue queue{io, {.limit = 1, .retry = {.retries = 3}, .throttle = {.adaptive = false}}};
+  std::vector<std::int64_t> times_of_calls;
+  auto refused = queue.add([&] {
+    times_of_calls.push_back(now());
+    // NOLINTNEXTLINE(bugprone-std-exception-baseclass, cert-err60-cpp,
+    // bugprone-exception-copy-constructor-throws)
+    if (times_of_calls.size() == 1) throw weir::throttled(300ms);
+  });
+  auto permanent = queue.add([&] {
+    times_of_calls.push_back(now());
+    weir::result<void>{weir::fail_permanently("no")}.value();
+  });
+  time.run();
+  EXPECT_THAT(times_of_calls, ElementsAre(0, 300, 300));
+  EXPECT_EQ(outcome(refused), "ok");
+  EXPECT_EQ(permanent.wait(weir::blocking).error().message(), "no");
+  EXPECT_EQ(queue.stats().retries, 0U);
+}
+
+TEST_F(retries, a_key_with_a_limit_of_one_keeps_its_order_and_other_keys_do_not_wait) {
+  weir::task_queue queue{io, {.per_key_limit = 1, .retry = {.retries = 1, .delay = 100ms, .jitter = 0}}};
+  queue.add(work("a1", 10, times(1)), {.key = "a"}).detach();
+  queue.add(work("a2", 10), {.key = "a"}).detach();
+  auto cancelled = queue.add(work("b1", 10, times(1)), {.key = "b"});
+  queue.add(work("b2", 10), {.key = "b"}).detach();
+  queue.add(work("c1", 10), {.key = "c"}).detach();
+  at(50, [&] { cancelled.cancel(); });
+  time.run();
+  EXPECT_THAT(calls, ElementsAre("a1@0", "b1@0", "c1@10", "b2@50", "a1@110", "a2@120"));
+}
+
 }  // namespace

@@ -15,19 +15,6 @@
 namespace simulation {
 namespace {
 
-using seconds = std::chrono::duration<double>;
-
-constexpr double hair = 1e-7;  // Below this, times are equal.
-
-// Not a standard distribution, whose results differ between libraries.
-double between(std::mt19937& random, double low, double high) {
-  return low + ((high - low) * static_cast<double>(random()) / static_cast<double>(std::mt19937::max()));
-}
-
-int whole(std::mt19937& random, int low, int high) {
-  return low + static_cast<int>(random() % static_cast<unsigned>(high - low + 1));
-}
-
 void draw_ordinary(service& drawn, std::mt19937& random) {
   drawn.queue_limit = whole(random, 5, 20);
   drawn.latency_spread = random() % 4 == 0 ? 0 : between(random, 0, 0.5);
@@ -135,6 +122,34 @@ double ideal_time(const service& rules) {
   return end;
 }
 
+// The usual baseline: halve the rate at each signal, and add one call a second in each second.
+class aimd {
+ public:
+  explicit aimd(weir::task_queue& queue) : queue_(&queue) {}
+
+  void note_success() {
+    ++successes_;
+    if (rate_ > 0) set_rate(rate_ + (1 / std::max(rate_, 1.0)));
+  }
+
+  void note_refusal(double called_at, double now) {
+    if (called_at < last_cut_) return;
+    last_cut_ = now + hair;
+    set_rate(std::max((rate_ > 0 ? rate_ : successes_ / std::max(now, 1.0)) / 2, 0.1));
+  }
+
+ private:
+  void set_rate(double rate) {
+    rate_ = rate;
+    queue_->set_rates({{1, seconds{1 / rate}}});
+  }
+
+  weir::task_queue* queue_;
+  double rate_ = 0;
+  double successes_ = 0;
+  double last_cut_ = 0;
+};
+
 weir::failure refusal(const service& rules, double wait) {
   if (rules.only_wait > 0) return weir::throttled(seconds{rules.only_wait});
   if (rules.wait == stated_wait::none) return weir::throttled();
@@ -158,17 +173,6 @@ std::string name_of(spread range) {
   constexpr std::array names{"ordinary",    "mixed windows", "minute windows", "two limits",
                              "large queue", "network",       "one wait"};
   return names.at(static_cast<std::size_t>(range));
-}
-
-std::vector<kind> all_kinds() {
-  std::vector<kind> kinds{{limiter::penalty}};
-  for (const limiter type :
-       {limiter::sliding_window, limiter::fixed_window, limiter::token_bucket, limiter::at_once}) {
-    for (const change midway : {change::none, change::halves, change::doubles}) {
-      kinds.push_back({type, midway});
-    }
-  }
-  return kinds;
 }
 
 std::string service::describe() const {
@@ -204,15 +208,17 @@ service draw_service(spread range, kind is, stated_wait wait, unsigned seed) {
   return drawn;
 }
 
-outcome run_against(const service& other_side, bool queue_is_told) {
+outcome run_against(const service& other_side, client kind_of_client) {
   asio::io_context io;
   weir::virtual_time time{io};
   weir::queue_options options{.limit = other_side.queue_limit};
-  if (queue_is_told) options.rates = {{other_side.allowed, seconds{other_side.window}}};
+  options.throttle.adaptive = kind_of_client != client::aimd;
+  if (kind_of_client == client::told) options.rates = {{other_side.allowed, seconds{other_side.window}}};
   weir::task_queue queue{io, options};
 
   limits server{other_side};
   outcome seen;
+  aimd baseline{queue};
   std::mt19937 random{other_side.seed};
   const auto transit = [&] { return other_side.transit * between(random, 0.5, 1.5); };
   const auto request = [&](int /*id*/) -> asio::awaitable<weir::result<void>> {
@@ -221,12 +227,14 @@ outcome run_against(const service& other_side, bool queue_is_told) {
     if (server.wait_at(now) == 0) {
       co_await weir::sleep(seconds{server.accept(now) + transit()});
       ++seen.succeeded;
+      if (kind_of_client == client::aimd) baseline.note_success();
       co_return weir::result<void>{};
     }
     ++seen.refused;
     server.punish(now);
     const double wait = server.wait_at(now);
     co_await weir::sleep(seconds{other_side.refusal_latency + transit()});
+    if (kind_of_client == client::aimd) baseline.note_refusal(now, seconds{time.elapsed()}.count());
     co_return refusal(other_side, wait);
   };
   queue.map(std::views::iota(0, tasks), request, asio::detached);

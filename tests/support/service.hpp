@@ -5,7 +5,8 @@
 #include <array>
 #include <cstdint>
 #include <string>
-#include <vector>
+
+#include "support/draw.hpp"
 
 namespace simulation {
 
@@ -25,7 +26,6 @@ struct kind {
   [[nodiscard]] std::string name() const;
 };
 
-std::vector<kind> all_kinds();
 std::string name_of(stated_wait wait);
 
 /// Times are in seconds.
@@ -63,8 +63,6 @@ enum class spread : std::uint8_t {
 std::string name_of(spread range);
 service draw_service(spread range, kind is, stated_wait wait, unsigned seed);
 
-inline constexpr int tasks = 1000;
-
 struct outcome {
   int succeeded = 0;
   int refused = 0;
@@ -77,6 +75,8 @@ struct outcome {
   }
 };
 
-outcome run_against(const service& other_side, bool queue_is_told = false);
+enum class client : std::uint8_t { adaptive, told, aimd };
+
+outcome run_against(const service& other_side, client kind_of_client = client::adaptive);
 
 }  // namespace simulation

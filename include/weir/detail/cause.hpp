@@ -42,6 +42,7 @@ class cause_ptr {
   }
 
   explicit operator bool() const noexcept { return shared_ != nullptr; }
+  const cause& operator*() const noexcept { return shared_->value; }
   const cause* operator->() const noexcept { return &shared_->value; }
 
  private:

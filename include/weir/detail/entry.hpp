@@ -31,6 +31,7 @@ struct entry : link<entry> {
   void reset() noexcept {
     extras.reset();
     goes_first = false;
+    yields = false;
   }
 
   /// Its place in the order of arrival. Once it is called, its number among the calls of its key, or of the
@@ -45,6 +46,10 @@ struct entry : link<entry> {
   phase state = phase::outside;
   /// It was sent back, and stands ahead of the others of its priority.
   bool goes_first : 1 = false;
+  /// It was sent back, but lets the others of its key be called first.
+  bool yields : 1 = false;
+  /// It awaits room under `per_key_max_pending`, and not yet under `max_pending`.
+  bool awaits_its_key : 1 = false;
   /// It holds a slot, and its call has not been recorded.
   bool has_reservation : 1 = false;
   /// Scratch space of the search for deadlocks.

@@ -41,8 +41,8 @@ constexpr int steps_to_freedom = 10;
 constexpr double keeping_pace = 0.85;    // Below this share of the rate, something else holds calls back.
 constexpr double worthwhile_rise = 1.1;  // A smaller one is left to a probe.
 
-// A scout is given this many times as long as the last refusal took, within these bounds in seconds.
-constexpr double scout_patience = 1.5;
+// A trial call is given this many times as long as the last refusal took, within these bounds in seconds.
+constexpr double trial_patience = 1.5;
 constexpr double least_patience = 0.002;
 constexpr double most_patience = 1;
 
@@ -66,11 +66,11 @@ ticks ticks_in(double seconds) noexcept { return to_ticks(std::chrono::duration<
 instant pacer::opens_at(std::int64_t reserved, std::int64_t under_way) const noexcept {
   const bool is_full = bounds_.cap > 0 && static_cast<double>(reserved + under_way) >= bounds_.cap;
   // The next call's time follows from that of the last, which is not known until it is made.
-  if (reserved > 0 && (is_full || round_.calls == 0 || gap() > 0 || awaits_scout(reserved))) return never;
+  if (reserved > 0 && (is_full || round_.calls == 0 || gap() > 0 || awaits_trial(reserved))) return never;
   // A cap is only a belief, and must not let a few calls that run for hours hold up the rest.
   if (is_full) return std::max(next_call_, after(last_call_, ticks_in(long_while())));
-  if (under_way == 0 || round_.calls == 0 || !awaits_scout(0)) return next_call_;
-  const double patience = std::clamp(scout_patience * signal_.refusal_took(), least_patience, most_patience);
+  if (under_way == 0 || round_.calls == 0 || !awaits_trial(0)) return next_call_;
+  const double patience = std::clamp(trial_patience * signal_.refusal_took(), least_patience, most_patience);
   return std::max(next_call_, after(last_call_, ticks_in(patience)));
 }
 
@@ -83,20 +83,14 @@ double pacer::gap() const noexcept {
   return bounds_.cap > 0 ? cap_spacing * latency_ / bounds_.cap : 0;
 }
 
-bool pacer::awaits_scout(std::int64_t reserved) const noexcept {
+bool pacer::awaits_trial(std::int64_t reserved) const noexcept {
   const std::int64_t latest = round_.calls + reserved;
   return round_.successes < latest &&
-         (latest == round_.scout_after_pause || latest == round_.scout_after_cap);
-}
-
-bool pacer::prepare_for_call(instant now) {
-  if (std::exchange(round_.has_begun, true)) return false;
-  begin_round(now);
-  return true;
+         (latest == round_.trial_after_pause || latest == round_.trial_after_cap);
 }
 
 void pacer::note_call(instant now, std::int64_t under_way) {
-  prepare_for_call(now);
+  if (round_.calls == 0) begin_round(now);
   if (round_.calls++ != 0 && bounds_.cap > 0) {
     bounds_.cap = std::max(bounds_.cap, static_cast<double>(under_way));  // If it gave way.
   }
@@ -106,50 +100,67 @@ void pacer::note_call(instant now, std::int64_t under_way) {
 }
 
 void pacer::begin_round(instant now) {
+  plan made = plan_ ? std::move(*plan_) : make_plan(now);
+  plan_.reset();
+  belief_ = std::move(made.believed);
+  bounds_ = made.chosen;
+  better_rates_ = std::move(made.better_rates);
   round_.began = next_call_ = now;
   begin_step(now);
 
+  round_.is_guess = made.is_guess;
+  if (!round_.is_guess) return;
+  // If the cap is really a window's whole allowance, the first call beyond it is refused. If it is a
+  // bucket's, and the wait was for one token, so is the second call.
+  round_.trial_after_cap = static_cast<std::int64_t>(bounds_.cap) + 1;
+  if (round_.trial_after_pause == 0) round_.trial_after_pause = 2;
+}
+
+pacer::plan pacer::make_plan(instant now) const {
   const refusal& first = signal_.first;
   const evidence seen =
       history_.gather(signal_.ended.first_number, first.refused.number, first.refused.at_once,
                       first.stated ? std::optional{first.pause} : std::nullopt, now);
-  belief_ = signal_.believed;
-  belief_.learn(seen, seconds_in(signal_.called_at - epoch_));
-  choose_bounds();
-}
+  plan made;
+  made.believed = signal_.believed;
+  made.believed.learn(seen, seconds_in(signal_.called_at - epoch_));
+  if (!made.believed.is_noise()) choose_bounds(made, now);
 
-void pacer::choose_bounds() {
-  const bool is_first = signal_.ended.calls == 0;
-  const bool blames_cap = belief_.cap_to_blame().chance >= (is_first ? cap_worth_trying : cap_worth_blaming);
-  bounds_ = {};
-  if (belief_.is_noise()) return;
-  if (belief_.cap().chance >= near_certain) bounds_.cap = belief_.cap().limit;
-  if (blames_cap) bounds_.cap = belief_.cap_to_blame().cap;
-  if (!blames_cap) {
-    bounds_.rate = plausible(best_rate(0));
-  } else if (belief_.chance_of_meter() >= near_certain) {
-    bounds_.rate = best_rate(0);
+  // A rate that has held for a while tells against the hypotheses that allow no more.
+  for (double held = made.chosen.rate; held > 0;) {
+    const double better = best_rate(made.believed, held);
+    if (better <= worthwhile_rise * held) break;
+    made.better_rates.insert(made.better_rates.begin(), held = better);
   }
-  round_.is_guess = blames_cap && bounds_.cap != signal_.believed.cap().limit;
-  if (!round_.is_guess) return;
-  // If the cap is really a window's whole allowance, the first call beyond it is refused. If it is a
-  // bucket's, and the wait was for one token, so is the second call.
-  round_.scout_after_cap = static_cast<std::int64_t>(bounds_.cap) + 1;
-  if (round_.scout_after_pause == 0) round_.scout_after_pause = 2;
+  return made;
 }
 
-double pacer::best_rate(double survived) const {
+void pacer::choose_bounds(plan& made, instant now) const {
+  const belief& believed = made.believed;
+  const bool is_first = signal_.ended.calls == 0;
+  const bool blames_cap = believed.cap_to_blame().chance >= (is_first ? cap_worth_trying : cap_worth_blaming);
+  if (believed.cap().chance >= near_certain) made.chosen.cap = believed.cap().limit;
+  if (blames_cap) made.chosen.cap = believed.cap_to_blame().cap;
+  if (!blames_cap) {
+    made.chosen.rate = plausible(best_rate(believed, 0), now);
+  } else if (believed.chance_of_model() >= near_certain) {
+    made.chosen.rate = best_rate(believed, 0);
+  }
+  made.is_guess = blames_cap && made.chosen.cap != signal_.believed.cap().limit;
+}
+
+double pacer::best_rate(const belief& believed, double survived) const {
   constexpr double rounding = 1.001;
   return rate_margin *
-         belief_.best_rate(rounding * survived / rate_margin, {signal_.pause(), signal_.refusal_took()});
+         believed.best_rate(rounding * survived / rate_margin, {signal_.pause(), signal_.refusal_took()});
 }
 
 // No belief is trusted outside what was seen: the round's own average got through, and its pace did not.
-double pacer::plausible(double rate) const noexcept {
+double pacer::plausible(double rate, instant now) const noexcept {
   const round& ended = signal_.ended;
   if (ended.calls == 0) return rate;
   const auto accepted = static_cast<double>(signal_.first.refused.number - ended.first_number);
-  const double period = seconds_in(round_.began - ended.began);
+  const double period = seconds_in(now - ended.began);
   if (period > 0) rate = std::max(rate, average_kept * accepted / period);
   return signal_.in_force.rate > 0 ? std::min(rate, rate_kept * signal_.in_force.rate) : rate;
 }
@@ -163,7 +174,10 @@ void pacer::note_success(const call& accepted, instant now) {
   ++round_.successes;
   if (!has_proved_step(now)) return;
 
-  if (round_.steps == 0 && bounds_.rate > 0) reconsider_rate();
+  if (round_.steps == 0 && !better_rates_.empty()) {
+    bounds_.rate = better_rates_.back();
+    better_rates_.pop_back();
+  }
   if (round_.steps > 0 || has_paid_for_signal(now)) step_up(now);
   begin_step(now);
 }
@@ -171,12 +185,6 @@ void pacer::note_success(const call& accepted, instant now) {
 void pacer::note_latency(double took) noexcept {
   latency_ = round_.successes == 0 ? took : std::min(latency_, took);
   slowest_lately_ = std::max(slowest_lately_ * slowest_kept, took);
-}
-
-// A rate that has held for a while tells against the theories that allow no more.
-void pacer::reconsider_rate() {
-  const double better = best_rate(bounds_.rate);
-  if (better > worthwhile_rise * bounds_.rate) bounds_.rate = better;
 }
 
 bool pacer::has_proved_step(instant now) const noexcept {
@@ -216,6 +224,7 @@ bool pacer::is_obsolete() const noexcept { return round_.steps >= steps_to_freed
 void pacer::note_refusal(const refusal& heard) {
   const std::int64_t number = heard.refused.number;
   history_.note_refusal(number, heard.at);
+  plan_.reset();
   refusals_owed_ = std::min(refusals_owed_ + 1, most_refusals_owed);
 
   if (number >= round_.first_number) {
@@ -225,7 +234,7 @@ void pacer::note_refusal(const refusal& heard) {
       blame(heard);
     }
     round_ = {.first_number = history_.next_number(),
-              .scout_after_pause = stays_shut || !heard.stated ? 1 : 0};
+              .trial_after_pause = stays_shut || !heard.stated ? 1 : 0};
     next_call_ = instant::min();
     if (stays_shut && !heard.stated) wait_longer(heard);
   } else if (round_.calls != 0) {

@@ -12,10 +12,13 @@
 // 3. Once successes have paid for the signal, in refusals and in time, the bound rises in ever larger
 //    steps. That ends in the next signal, or else the limit is evidently gone, and so is the pacer.
 //
-// Where a refusal is likely, a scout goes alone, so that being wrong costs one refusal and not a burst.
+// Where a refusal is likely, a trial call goes alone, so that being wrong costs one refusal and not a burst.
 // Refusals that come at random say nothing of a limit, and only pause the queue.
 
 #include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "core/call_log.hpp"
 #include "core/policies/pacer_belief.hpp"
@@ -26,9 +29,8 @@ namespace weir::detail {
 class pacer {
  public:
   struct call {
-    std::int64_t number;  // In the limiter's log.
-    std::int64_t
-        at_once;  // Itself included. 0 for a call that belongs to another limiter, of which we know nothing.
+    std::int64_t number;   // In the limiter's log.
+    std::int64_t at_once;  // Itself included. 0 for a call of another limiter.
   };
 
   struct refusal {
@@ -38,6 +40,21 @@ class pacer {
     bool stated;
   };
 
+  /// Rates are in calls a second, and plain numbers that are times are in seconds. A bound of 0 is off.
+  struct bounds {
+    double rate = 0;
+    double cap = 0;
+  };
+
+  /// What a round makes of the signal before it.
+  struct plan {
+    belief believed;
+    bounds chosen;
+    bool is_guess = false;  // Whether its cap has yet to be confirmed.
+    /// What the rate rises to each time that it has held for a while, the last first.
+    std::vector<double> better_rates;
+  };
+
   /// `earlier` holds at least the call whose refusal is noted next.
   pacer(const call_log& earlier, std::int64_t under_way)
       : history_(earlier, under_way), epoch_(history_.time_of(1)) {}
@@ -45,8 +62,11 @@ class pacer {
   /// The earliest time for one more grant, or `never` if a call must begin or end first.
   [[nodiscard]] instant opens_at(std::int64_t reserved, std::int64_t under_way) const noexcept;
 
-  /// May come just before `note_call`. Returns whether it had a refusal to weigh, which takes milliseconds.
-  bool prepare_for_call(instant now);
+  // A round's first call needs a plan, which takes milliseconds to make. A copy of the pacer can make it
+  // ahead of the call. Otherwise `note_call` does.
+  [[nodiscard]] bool needs_plan() const noexcept { return round_.calls == 0 && !plan_; }
+  [[nodiscard]] plan make_plan(instant now) const;
+  void set_plan(plan made) { plan_ = std::move(made); }
 
   /// `under_way` includes this call.
   void note_call(instant now, std::int64_t under_way);
@@ -56,22 +76,15 @@ class pacer {
   [[nodiscard]] bool is_obsolete() const noexcept;
 
  private:
-  /// Rates are in calls a second, and plain numbers that are times are in seconds. A bound of 0 is off.
-  struct bounds {
-    double rate = 0;
-    double cap = 0;
-  };
-
   struct round {
     std::int64_t first_number = 0;  // 0 for all that came before the pacer.
     std::int64_t calls = 0;
     std::int64_t successes = 0;
-    bool has_begun = false;
     instant began{};
 
-    // Scouts, by their places in the round, or 0.
-    std::int64_t scout_after_pause = 0;
-    std::int64_t scout_after_cap = 0;
+    // Trial calls, by their places in the round, or 0.
+    std::int64_t trial_after_pause = 0;
+    std::int64_t trial_after_cap = 0;
 
     bool is_guess = false;  // Whether its cap has yet to be confirmed.
     int steps = 0;
@@ -95,7 +108,7 @@ class pacer {
   // Holding calls back.
   [[nodiscard]] double gap() const noexcept;
   [[nodiscard]] double long_while() const noexcept;
-  [[nodiscard]] bool awaits_scout(std::int64_t reserved) const noexcept;
+  [[nodiscard]] bool awaits_trial(std::int64_t reserved) const noexcept;
 
   // Taking a signal.
   [[nodiscard]] bool is_still_shut(std::int64_t refused) const noexcept;
@@ -104,15 +117,14 @@ class pacer {
 
   // Setting a round's bounds.
   void begin_round(instant now);
-  void choose_bounds();
-  [[nodiscard]] double best_rate(double survived) const;
-  [[nodiscard]] double plausible(double rate) const noexcept;
+  void choose_bounds(plan& made, instant now) const;
+  [[nodiscard]] double best_rate(const belief& believed, double survived) const;
+  [[nodiscard]] double plausible(double rate, instant now) const noexcept;
 
   // Raising them.
   void note_latency(double took) noexcept;
   [[nodiscard]] bool has_proved_step(instant now) const noexcept;
   [[nodiscard]] bool has_paid_for_signal(instant now) const noexcept;
-  void reconsider_rate();
   void begin_step(instant now) noexcept;
   void step_up(instant now) noexcept;
 
@@ -122,6 +134,8 @@ class pacer {
   signal signal_;
   round round_;
   bounds bounds_;
+  std::vector<double> better_rates_;
+  std::optional<plan> plan_;  // For the round that has yet to begin.
 
   double latency_ = 0;  // The least of the round, so that one slow call does not space out the rest.
   double slowest_lately_ = 0;

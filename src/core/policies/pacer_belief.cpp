@@ -10,7 +10,7 @@ namespace {
 
 // The chances, at each signal, that the other side counts in a new way, that a limit has gone, that there is
 // a limit of a kind not met so far, and that no limit is behind the refusal.
-constexpr double new_meter_chance = 0.005;
+constexpr double new_model_chance = 0.005;
 constexpr double lifted_chance = 0.03;
 constexpr double further_limit_chance = 0.05;
 constexpr double fluke_chance = 0.000002;
@@ -52,25 +52,26 @@ void belief::learn(const evidence& seen, double clock) {
     return;
   }
   allow_for_lifting();
-  const std::vector<account> by_meters = ask_meters(seen, clock);
-  const account by_cap = explain_by_cap(cap_, new_meter_chance + (further_limit_chance * no_meter_), seen);
+  const std::vector<explanation> by_models = ask_models(seen, clock);
+  const explanation by_cap =
+      explain_by_cap(cap_, new_model_chance + (further_limit_chance * no_model_), seen);
   const double by_fluke = fluke_chance * chance_of_wait(seen);
 
-  // To a meter, the alternative is the cap or a fluke, and to the cap it is any meter or a fluke.
+  // To a model, the alternative is the cap or a fluke, and to the cap it is any model or a fluke.
   alternative cap{.refuses = by_cap.refusing.chance, .stands = by_cap.standing.chance + (1 - cap_.chance)};
-  alternative any_meter{.refuses = 0, .stands = no_meter_};
-  for (const account& told : by_meters) {
-    any_meter.refuses += told.refusing.chance;
-    any_meter.stands += told.standing.chance;
+  alternative any_model{.refuses = 0, .stands = no_model_};
+  for (const explanation& told : by_models) {
+    any_model.refuses += told.refusing.chance;
+    any_model.stands += told.standing.chance;
   }
   cap.refuses += by_fluke * cap.stands;
-  any_meter.refuses += by_fluke * any_meter.stands;
+  any_model.refuses += by_fluke * any_model.stands;
 
-  const double likelihood = revise_meters(by_meters, cap);
-  cap_ = by_cap.revised(any_meter);
+  const double likelihood = revise_models(by_models, cap);
+  cap_ = by_cap.revised(any_model);
   cap_.chance = std::min(cap_.chance / likelihood, 1.0);
-  cap_to_blame_ = {by_cap.refusing.chance * any_meter.stands / likelihood, by_cap.refusing.limit};
-  fluke_to_blame_ = by_fluke * cap.stands * any_meter.stands / likelihood;
+  cap_to_blame_ = {by_cap.refusing.chance * any_model.stands / likelihood, by_cap.refusing.limit};
+  fluke_to_blame_ = by_fluke * cap.stands * any_model.stands / likelihood;
   last_pace_ = seen.last_pace();
   weigh_noise(seen, likelihood);
 }
@@ -95,33 +96,33 @@ void belief::weigh_noise(const evidence& seen, double likelihood_otherwise) noex
 
 void belief::allow_for_lifting() noexcept {
   cap_.chance *= 1 - lifted_chance;
-  for (metered& kept : meters_) kept.held.chance *= 1 - lifted_chance;
-  no_meter_ += lifted_chance * chance_of_meter();
+  for (weighed_model& kept : models_) kept.held.chance *= 1 - lifted_chance;
+  no_model_ += lifted_chance * chance_of_model();
 }
 
-std::vector<account> belief::ask_meters(const evidence& seen, double clock) const {
-  const double novelty = new_meter_chance + (further_limit_chance * no_meter_);
-  std::vector<account> accounts;
-  auto kept = meters_.begin();
-  for (const meter& counted_by : all_meters()) {
-    const bool was_kept = kept != meters_.end() && kept->counted_by == &counted_by;
-    accounts.push_back(
-        explain_by_meter(counted_by, was_kept ? (kept++)->held : theory{}, novelty, seen, clock));
+std::vector<explanation> belief::ask_models(const evidence& seen, double clock) const {
+  const double novelty = new_model_chance + (further_limit_chance * no_model_);
+  std::vector<explanation> explanations;
+  auto kept = models_.begin();
+  for (const limit_model& counted_by : all_models()) {
+    const bool was_kept = kept != models_.end() && kept->counted_by == &counted_by;
+    explanations.push_back(
+        explain_by_model(counted_by, was_kept ? (kept++)->held : hypothesis{}, novelty, seen, clock));
   }
-  return accounts;
+  return explanations;
 }
 
-double belief::revise_meters(const std::vector<account>& accounts, const alternative& otherwise) {
-  no_meter_ *= otherwise.refuses;
-  double likelihood = no_meter_;
-  for (const account& told : accounts) likelihood += told.revised(otherwise).chance;
-  no_meter_ /= likelihood;
+double belief::revise_models(const std::vector<explanation>& explanations, const alternative& otherwise) {
+  no_model_ *= otherwise.refuses;
+  double likelihood = no_model_;
+  for (const explanation& told : explanations) likelihood += told.revised(otherwise).chance;
+  no_model_ /= likelihood;
 
-  meters_.clear();
-  for (std::size_t index = 0; index < accounts.size(); ++index) {
-    theory held = accounts[index].revised(otherwise);
+  models_.clear();
+  for (std::size_t index = 0; index < explanations.size(); ++index) {
+    hypothesis held = explanations[index].revised(otherwise);
     held.chance /= likelihood;
-    if (held.chance > worth_keeping) meters_.push_back({&all_meters()[index], held});
+    if (held.chance > worth_keeping) models_.push_back({&all_models()[index], held});
   }
   return likelihood;
 }
@@ -138,7 +139,7 @@ double belief::best_rate(double survived, const stakes& risked) const {
     }
   };
   consider(last_pace_, fluke_to_blame_);
-  for (const auto& [counted_by, held] : meters_) consider(counted_by->rate_under(held.limit), held.chance);
+  for (const auto& [counted_by, held] : models_) consider(counted_by->rate_under(held.limit), held.chance);
 
   const auto expected_loss = [&](const option& chosen) {
     double loss = 0;

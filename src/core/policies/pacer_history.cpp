@@ -6,7 +6,7 @@
 namespace weir::detail {
 namespace {
 
-constexpr ticks volley = std::chrono::milliseconds{2};  // Calls this close leave together.
+constexpr ticks burst = std::chrono::milliseconds{2};  // Calls this close leave together.
 
 // A stated wait is good to within this share of itself, and this many seconds.
 constexpr double wait_error_share = 0.02;
@@ -79,8 +79,8 @@ evidence call_history::gather(std::int64_t first, std::int64_t refused, std::int
   found.refusal_took = seconds_in(std::max(signal.ended, signal.at) - signal.at);
   found.forgotten = static_cast<double>(first_number_ - 1);
   find_accepted(found, index_of(first), index);
-  const std::size_t after_volley = find_overtakers(found, index);
-  find_reopening(found, index, after_volley, now);
+  const std::size_t after_burst = find_overtakers(found, index);
+  find_reopening(found, index, after_burst, now);
   if (stated_wait) apply_stated_wait(found, seconds_in(*stated_wait));
 
   // Those that it ran beside were accepted, even if they have yet to say so.
@@ -115,7 +115,7 @@ void call_history::find_accepted(evidence& found, std::size_t first, std::size_t
 std::size_t call_history::find_overtakers(evidence& found, std::size_t refused) const {
   const instant origin = calls_[refused].at;
   std::size_t index = refused + 1;
-  for (; index < calls_.size() && calls_[index].at - origin <= volley; ++index) {
+  for (; index < calls_.size() && calls_[index].at - origin <= burst; ++index) {
     if (calls_[index].heard == answer::refused) {
       ++found.further_refusals;
       continue;

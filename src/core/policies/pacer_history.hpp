@@ -81,7 +81,7 @@ class call_history {
 
   // These take indexes into `calls_`.
   void find_accepted(evidence& found, std::size_t first, std::size_t refused) const;
-  /// Returns the index after the refused call's volley.
+  /// Returns the index after the refused call's burst.
   std::size_t find_overtakers(evidence& found, std::size_t refused) const;
   void find_reopening(evidence& found, std::size_t refused, std::size_t next, instant now) const noexcept;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// The ways in which the other side may count calls. A meter turns the calls so far into a load, and a
-// service that uses the meter refuses a call that would take the load past its limit.
+// The ways in which the other side may count calls. A model turns the calls so far into a load, and a
+// service that uses the model refuses a call that would take the load past its limit.
 
 #include <cstdint>
 #include <span>
@@ -10,7 +10,7 @@
 
 namespace weir::detail {
 
-/// A meter's loads around a refusal. Each includes the call that is being judged.
+/// A model's loads around a refusal. Each includes the call that is being judged.
 struct reading {
   double most_accepted = 0;
   double refused = 0;
@@ -18,11 +18,11 @@ struct reading {
   double shut_until = 0;
   double said_open_by = 0;
   double seen_open_by = 0;
-  /// How far off the loads may be, since a meter also stands for those that are nearly like it.
+  /// How far off the loads may be, since a model also stands for those that are nearly like it.
   double error = 0;
 };
 
-struct meter {
+struct limit_model {
   enum class kind : std::uint8_t { sliding_window, fixed_window, token_bucket };
 
   kind is;
@@ -34,13 +34,13 @@ struct meter {
   /// call.
   [[nodiscard]] reading read(const evidence& seen, double clock) const noexcept;
 
-  /// The calls a second that the meter lets through in the long run.
+  /// The calls a second that the model lets through in the long run.
   [[nodiscard]] double rate_under(double limit) const noexcept;
 
-  /// How common that limit is, among services that use the meter.
+  /// How common that limit is, among services that use the model.
   [[nodiscard]] double chance_of(double limit) const noexcept;
 };
 
-[[nodiscard]] std::span<const meter> all_meters();
+[[nodiscard]] std::span<const limit_model> all_models();
 
 }  // namespace weir::detail

@@ -1,4 +1,4 @@
-#include "core/policies/pacer_theory.hpp"
+#include "core/policies/pacer_hypothesis.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@ namespace {
 constexpr double new_limit_chance = 0.05;
 constexpr double fall_chance = 0.003;
 
-// The chances that a meter lets through far more than its limit, and that a window's count is a little off.
+// The chances that a model lets through far more than its limit, and that a window's count is a little off.
 constexpr double exceeded_chance = 0.01;
 constexpr double miscount_chance = 0.05;
 
@@ -20,7 +20,7 @@ constexpr double penalty_chance = 0.15;
 constexpr double repeated_penalty_chance = 0.7;
 constexpr double usual_wait = 1;
 
-// How common a cap is, beside the meters' priors.
+// How common a cap is, beside the models' priors.
 constexpr double cap_share = 0.2;
 // A call leaves the other side before we hear of it, so a cap may seem to let one more through.
 constexpr double loose_cap_chance = 0.05;
@@ -46,11 +46,12 @@ double chance_of_miscount(const reading& loads, const evidence& seen) noexcept {
 }
 
 // The wider the range of limits that would have given what we saw, the likelier that was.
-theory fit(const meter& counted_by, const reading& loads, bool had_penalty, const evidence& seen) noexcept {
+hypothesis fit(const limit_model& counted_by, const reading& loads, bool had_penalty,
+               const evidence& seen) noexcept {
   const double least = std::max(loads.most_accepted, loads.seen_open_by);
   double on_time = width(std::max(least, loads.said_open_by), loads.shut_until) +
                    (late_chance * width(least, loads.shut_until));
-  if (counted_by.is != meter::kind::token_bucket) {
+  if (counted_by.is != limit_model::kind::token_bucket) {
     on_time = std::max(on_time, chance_of_miscount(loads, seen));
   }
   const double penalty =
@@ -62,7 +63,7 @@ theory fit(const meter& counted_by, const reading& loads, bool had_penalty, cons
 }
 
 // A limit that has just fallen shows only in when calls are taken again.
-theory fit_fallen(const reading& loads) noexcept {
+hypothesis fit_fallen(const reading& loads) noexcept {
   if (loads.said_open_by <= 1) return {.limit = 1};
   return {fall_chance * width(loads.said_open_by, loads.shut_until),
           (loads.said_open_by + loads.shut_until) / 2, loads.error};
@@ -84,25 +85,25 @@ double chance_of_wait(const evidence& seen) noexcept {
   return std::max(still_shut(seen.shut_until) - still_shut(seen.said_open_by), 1e-9);
 }
 
-theory account::revised(const alternative& otherwise) const noexcept {
+hypothesis explanation::revised(const alternative& otherwise) const noexcept {
   const double to_blame = refusing.chance * otherwise.stands;
   const double stood_by = standing.chance * otherwise.refuses;
-  theory likelier = to_blame > stood_by ? refusing : standing;
+  hypothesis likelier = to_blame > stood_by ? refusing : standing;
   likelier.chance = to_blame + stood_by;
   return likelier;
 }
 
-account explain_by_meter(const meter& counted_by, const theory& held, double novelty, const evidence& seen,
-                         double clock) noexcept {
+explanation explain_by_model(const limit_model& counted_by, const hypothesis& held, double novelty,
+                             const evidence& seen, double clock) noexcept {
   const reading loads = counted_by.read(seen, clock);
   const double error = std::hypot(held.error, loads.error);
   const double is_new = (novelty * counted_by.prior) + (new_limit_chance * held.chance);
 
-  account told{fit(counted_by, loads, held.has_penalty, seen), held};
+  explanation told{fit(counted_by, loads, held.has_penalty, seen), held};
   const double is_same = held.chance * agreement(told.refusing.limit - held.limit, error);
   told.refusing.chance *= is_same + (is_new * counted_by.chance_of(told.refusing.limit));
 
-  theory fallen = fit_fallen(loads);
+  hypothesis fallen = fit_fallen(loads);
   fallen.chance *= is_new * counted_by.chance_of(fallen.limit);
   if (fallen.chance > told.refusing.chance) told.refusing = fallen;
 
@@ -110,11 +111,11 @@ account explain_by_meter(const meter& counted_by, const theory& held, double nov
   return told;
 }
 
-account explain_by_cap(const theory& held, double novelty, const evidence& seen) noexcept {
+explanation explain_by_cap(const hypothesis& held, double novelty, const evidence& seen) noexcept {
   const auto lets_round_pass = [&](double cap) {
     return std::pow(loose_cap_chance, width(cap, seen.most_at_once));
   };
-  account told{{}, held};
+  explanation told{{}, held};
   told.standing.chance *= lets_round_pass(held.limit);
   const double beside = seen.at_once - 1;
   if (beside < 1) return told;

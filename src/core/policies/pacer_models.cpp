@@ -1,4 +1,4 @@
-#include "core/policies/pacer_meters.hpp"
+#include "core/policies/pacer_models.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 namespace weir::detail {
 namespace {
 
-// How common each kind of meter is. Only the ratios matter.
+// How common each kind of model is. Only the ratios matter.
 constexpr double sliding_share = 0.3;
 constexpr double fixed_share = 0.2;
 constexpr double bucket_share = 0.5;
@@ -51,9 +51,9 @@ double chance_of_rate(double rate) noexcept {
   return 0.37 / rate_spread / std::pow(1 + (distance * distance / 4), 2.5);
 }
 
-std::vector<meter> make_meters() {
-  using enum meter::kind;
-  std::vector<meter> made;
+std::vector<limit_model> make_models() {
+  using enum limit_model::kind;
+  std::vector<limit_model> made;
   for (const auto [seconds, share] : usual_windows) {
     made.push_back({sliding_window, seconds, 0, sliding_share * share});
     for (int phase = 0; phase < phases; ++phase) {
@@ -123,7 +123,7 @@ reading read_bucket(const evidence& seen, double rate) noexcept {
 
 }  // namespace
 
-reading meter::read(const evidence& seen, double clock) const noexcept {
+reading limit_model::read(const evidence& seen, double clock) const noexcept {
   if (is == kind::token_bucket) return read_bucket(seen, 1 / period);
   if (is == kind::sliding_window) {
     constexpr double hair = 1e-6;  // A call made exactly a window ago no longer counts.
@@ -135,21 +135,21 @@ reading meter::read(const evidence& seen, double clock) const noexcept {
   });
 }
 
-double meter::rate_under(double limit) const noexcept {
+double limit_model::rate_under(double limit) const noexcept {
   if (is == kind::token_bucket) return 1 / period;
   return std::max(std::floor(limit), 1.0) / period;
 }
 
-double meter::chance_of(double limit) const noexcept {
+double limit_model::chance_of(double limit) const noexcept {
   if (is != kind::token_bucket) return chance_of_rate(rate_under(limit)) / limit;
   const double usual = 1 + (usual_bucket_seconds / period);
   return ((1 - small_bucket_share) / (usual * std::pow(1 + (limit / usual), 2))) +
          (small_bucket_share / (limit * limit));
 }
 
-std::span<const meter> all_meters() {
-  static const std::vector<meter> meters = make_meters();
-  return meters;
+std::span<const limit_model> all_models() {
+  static const std::vector<limit_model> models = make_models();
+  return models;
 }
 
 }  // namespace weir::detail

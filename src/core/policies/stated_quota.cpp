@@ -1,0 +1,239 @@
+#include "core/policies/stated_quota.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+
+#include "core/limiter.hpp"
+
+namespace weir::detail {
+namespace {
+
+constexpr ticks one_second = std::chrono::seconds{1};
+constexpr ticks longest_blind_wait = std::chrono::minutes{1};
+
+// How much longer than another a call may take to reach the other side: this, and 1% of the window.
+constexpr ticks transit_spread = std::chrono::milliseconds{30};
+
+// What each statement keeps of a higher rate of refill that an earlier one implied.
+constexpr double refill_kept = 0.99;
+
+constexpr double widest_margin = 1.0 / 3;  // As a share of the limit.
+constexpr double margin_kept = 0.9995;     // By each success.
+
+// So many calls in a row that do not state a quota show that it no longer applies.
+constexpr std::size_t most_silent_calls = 1000;
+
+double in_fractional_seconds(ticks length) noexcept { return std::chrono::duration<double>{length}.count(); }
+
+}  // namespace
+
+stated_quota::stated_quota(const quota& first, const limiter& owner)
+    : name_(first.name),
+      counts_cost_(first.of_cost),
+      max_pause_(to_ticks(owner.rules().throttling.max_pause)),
+      calls_before_margin_(owner.calls_made()) {}
+
+// --- When a call is covered
+
+double stated_quota::units(std::int64_t calls, std::int64_t cost) const noexcept {
+  if (!counts_cost_) return static_cast<double>(calls);
+  return has_stated_costs_ ? static_cast<double>(cost)
+                           : static_cast<double>(calls) * std::max(estimate_.per_call(), 1.0);
+}
+
+std::int64_t stated_quota::unanswered_calls(const limiter& owner) const noexcept {
+  return owner.holders() - std::ssize(answered_);
+}
+
+double stated_quota::unanswered_units(const limiter& owner) const noexcept {
+  return units(unanswered_calls(owner), owner.cost_held() - answered_cost_);
+}
+
+instant stated_quota::opens_at(const limiter& owner, std::int64_t cost) const noexcept {
+  // A task that states a cost shows that the others' costs of 1 are meant, even before it has been called.
+  const double own = counts_cost_ && cost != 1 ? static_cast<double>(cost) : units(1, cost);
+  const double needed = own + unanswered_units(owner) + silent_units_ + std::floor(margin_);
+  const bool is_alone = unanswered_calls(owner) == 0;
+  const bool can_count = is_alone || cost != 1 || !estimates_cost() || estimate_.per_call() > 0;
+  const instant covered =
+      can_count ? std::min(covered_by_replies(needed), covered_by_own_calls(needed)) : never;
+  if (owner.reserved() != 0) return covered;
+  if (is_alone) return std::min(covered, trial_at(needed));
+  // An answer is due, which tells more than a trial would. But a call may run for hours before it answers.
+  const ticks patience = std::max(window_, one_second);
+  return std::min(covered, std::max(trial_at(needed), after(owner.last_call(), patience)));
+}
+
+instant stated_quota::covered_by_replies(double needed) const noexcept {
+  const statement& lowest = statements_.front();
+  if (needed <= lowest.remaining) return instant::min();
+  if (!refills_ || !has_reset_ || needed > limit_) return never;
+  if (refill_ <= 0) return lowest.reset;
+  const std::chrono::duration<double> wait{(needed - lowest.remaining) / refill_};
+  return std::min(after(lowest.heard, to_ticks(wait)), lowest.reset);
+}
+
+instant stated_quota::covered_by_own_calls(double needed) const noexcept {
+  const double room = limit_ - used_by_others_ - needed;
+  if (!is_window_known_ || refills_ || estimates_cost() || room < 0) return never;
+  const auto most = static_cast<std::int64_t>(std::min(room, static_cast<double>(integer::max / 2)));
+  // The latest statement already includes whatever had expired by then.
+  const instant expires = expiries_.falls_to(most);
+  return expires > statements_.back().heard || used_by_others_ == 0
+             ? expires
+             : std::max(expires, statements_.front().reset);
+}
+
+instant stated_quota::trial_at(double needed) const noexcept {
+  const statement& lowest = statements_.front();
+  instant due = lowest.reset;
+  if (margin_ >= 1 && !refills_) {
+    // The first room to come back may go to the others.
+    const double share = std::clamp((needed - lowest.remaining) / limit_, 0.0, widest_margin);
+    due = after(due, to_ticks(duration{window_} * share));
+  }
+  return std::min(due, after(lowest.heard, max_pause_));
+}
+
+bool stated_quota::is_out_of_reach(std::int64_t cost, instant now) const noexcept {
+  const statement& lowest = statements_.front();
+  const instant bound = after(lowest.heard, max_pause_);
+  if (!has_reset_ || lowest.reset <= bound || now >= bound) return false;
+  const double needed = units(1, cost) + silent_units_ + std::floor(margin_);
+  return std::min(covered_by_replies(needed), covered_by_own_calls(needed)) > bound;
+}
+
+instant stated_quota::spent_until() const noexcept {
+  const statement& lowest = statements_.front();
+  if (lowest.remaining >= 1) return instant::min();
+  return std::min({covered_by_replies(1), lowest.reset, after(lowest.heard, max_pause_)});
+}
+
+instant stated_quota::matters_until() const noexcept {
+  const statement& latest = statements_.back();
+  const instant whole = std::max({latest.reset, statements_.front().reset, expiries_.last()});
+  return std::min(whole, after(latest.heard, max_pause_));
+}
+
+// --- Learning
+
+void stated_quota::hear_statement(const attempt_report& report, const limiter& owner) {
+  const quota& stated = *report.stated;
+  const auto remaining = static_cast<double>(std::max<std::int64_t>(stated.remaining, 0));
+  has_stated_costs_ = has_stated_costs_ || report.cost != 1 || owner.cost_held() != owner.holders();
+  refills_ = stated.refills;
+  has_reset_ = stated.reset.has_value();
+  limit_ =
+      stated.limit ? static_cast<double>(*stated.limit) : std::max(limit_, remaining + units(1, report.cost));
+  limit_ = std::max({limit_, remaining, 1.0});
+
+  const statement heard{owner.calls_made(), report.end, remaining, reset_of(report, remaining)};
+  if (refills_ && has_reset_) learn_refill(report, remaining);
+  if (estimates_cost())
+    estimate_.learn({report.call_number, report.start, remaining}, refills_ ? refill_ : 0);
+
+  const bool is_first_of_call =
+      answered_.insert_or_assign(report.task, answered_call{report.cost, remaining}).second;
+  if (is_first_of_call) answered_cost_ += report.cost;
+  if (is_first_of_call && !refills_ && has_reset_) learn_window(report, owner, heard);
+  keep(heard, report.call_number);
+}
+
+instant stated_quota::reset_of(const attempt_report& report, double remaining) noexcept {
+  if (!has_reset_) {
+    // The wait doubles while trial calls find nothing left.
+    const bool was_trial = !statements_.empty() && report.start >= statements_.front().reset;
+    if (remaining >= units(1, report.cost) || blind_wait_ == ticks::zero()) {
+      blind_wait_ = one_second;
+    } else if (was_trial && report.call_number > statements_.back().calls_made) {
+      blind_wait_ = std::min(2 * blind_wait_, longest_blind_wait);
+    }
+    return after(report.end, blind_wait_);
+  }
+  const instant reset = after(report.end, to_ticks(*report.stated->reset));
+  if (refills_ || statements_.empty()) return reset;
+  // Resets are often rounded up to whole seconds, so the earliest of one window's is the closest.
+  const statement& before = statements_.front();
+  const bool is_rounded = to_ticks(*report.stated->reset) % one_second == ticks::zero();
+  const bool is_same_window = remaining < before.remaining && before.reset > report.end &&
+                              reset - before.reset < one_second && !counts_cost_;
+  return is_rounded && is_same_window ? std::min(reset, before.reset) : reset;
+}
+
+// `remaining` may have been rounded down, and may date from the call's start. So this errs on the low side.
+void stated_quota::learn_refill(const attempt_report& report, double remaining) noexcept {
+  const double seconds = in_fractional_seconds(to_ticks(*report.stated->reset) + (report.end - report.start));
+  if (seconds > 0) refill_ = std::max((limit_ - remaining - 1) / seconds, refill_ * refill_kept);
+}
+
+void stated_quota::learn_window(const attempt_report& report, const limiter& owner, const statement& heard) {
+  // The reset may have been measured at any moment of the call. Windows are mostly whole seconds.
+  const ticks reset = to_ticks(*report.stated->reset);
+  const ticks latency = report.end - report.start;
+  window_ =
+      std::max(window_, std::min<ticks>(std::chrono::ceil<std::chrono::seconds>(reset), reset + latency));
+  if (estimates_cost()) return;
+
+  const instant arrival = std::min(report.end, after(report.start, transit_spread + (window_ / 100)));
+  instant expiry = std::max(after(arrival, window_), after(report.end, reset));
+  // Rounded up, so that a long window needs only so many records.
+  if (const ticks grain = window_ / 4096; grain > one_second)
+    expiry = after(expiry, grain - (expiry % grain));
+  expiries_.forget(report.start - window_);
+  expiries_.add(expiry, counts_cost_ ? report.cost : 1);
+
+  const double ours =
+      static_cast<double>(expiries_.sum_after(report.start)) + unanswered_units(owner) + silent_units_;
+  const double unexplained = std::max(limit_ - heard.remaining - ours, 0.0);
+  if (unexplained == 0 && report.stated->limit && statements_.empty()) is_window_known_ = true;
+  if (unexplained >= used_by_others_ || report.end - others_seen_ > 2 * window_) {
+    used_by_others_ = unexplained;
+    others_seen_ = report.end;
+  }
+}
+
+void stated_quota::keep(const statement& heard, std::int64_t call_number) {
+  while (!silent_.empty() && silent_.front().calls_made < call_number) {
+    silent_units_ -= silent_.front().units;
+    silent_.pop_front();
+  }
+  while (!statements_.empty() && statements_.front().calls_made < call_number) statements_.pop_front();
+  const auto is_no_lower = [&](const statement& older) {
+    const double gained = refills_ ? refill_ * in_fractional_seconds(heard.heard - older.heard) : 0;
+    return older.remaining + gained >= heard.remaining;
+  };
+  while (!statements_.empty() && is_no_lower(statements_.back())) statements_.pop_back();
+  statements_.push_back(heard);
+}
+
+bool stated_quota::hear_end(const attempt_report& report, const limiter& owner) {
+  const auto found = answered_.find(report.task);
+  const bool has_succeeded = report.outcome == attempt_outcome::succeeded;
+  if (has_succeeded) margin_ *= margin_kept;
+  if (found == answered_.end()) {
+    silent_.push_back({owner.calls_made(), units(1, report.cost)});
+    silent_units_ += silent_.back().units;
+    const bool was_due_to_state_it = has_succeeded && report.start >= matters_until();
+    is_gone_ = was_due_to_state_it || silent_.size() >= most_silent_calls;
+    return false;
+  }
+
+  const answered_call answer = found->second;
+  answered_cost_ -= answer.cost;
+  answered_.erase(found);
+  const double most_it_needed = units(1, answer.cost) * (estimates_cost() ? 2 : 1);
+  if (report.outcome != attempt_outcome::throttled || answer.remaining >= most_it_needed) return false;
+  if (estimates_cost()) estimate_.raise_above(answer.remaining);
+  widen_margin(report, owner);
+  return true;
+}
+
+void stated_quota::widen_margin(const attempt_report& report, const limiter& owner) noexcept {
+  if (report.call_number <= calls_before_margin_ || !has_reset_) return;
+  calls_before_margin_ = owner.calls_made();
+  margin_ = std::min((1.5 * margin_) + (1.5 * units(1, report.cost)), widest_margin * limit_);
+}
+
+}  // namespace weir::detail
