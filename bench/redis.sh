@@ -22,10 +22,10 @@ until ask ping &>/dev/null; do
 done
 url="redis://127.0.0.1:$port/0?name=bench"
 
-mkfifo far_port
-"$client" delay "$port" 20 >far_port &
+mkfifo proxy.port
+"$client" delay "$port" 20 >proxy.port &
 proxy=$!
-read -r far_port <far_port
+read -r far_port <proxy.port
 far_url="redis://127.0.0.1:$far_port/0?name=bench"
 
 # COUNT FLAG...: so many workers on the same line, until all have ended.

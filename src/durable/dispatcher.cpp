@@ -221,7 +221,7 @@ void dispatcher::on_task_ended(tracked_item& item, result<item_value> ending, bo
   stored::finish request{.id = item.id};
   if (ending) {
     request.state = item_state::succeeded;
-    request.result = *std::move(ending);
+    request.result = std::move(*ending);
   } else if (how == task_end::final) {
     request.state = item_state::failed;
     request.error = ending.error().message().substr(0, stored::longest_value);
@@ -364,8 +364,9 @@ void dispatcher::post_finish(tracked_item& item, stored::finish request) {
   };
   const auto when = queued_ > 0 ? store_thread::flush::soon : store_thread::flush::now;
   // Only a task that was never called lets the store close, and closing gives its claim back.
-  if (!store_->post(std::move(request), std::move(on_reply), when))
+  if (!store_->post(std::move(request), std::move(on_reply), when)) {
     feed(item, &item_machine::recorded, false);
+  }
 }
 
 void dispatcher::submit(tracked_item& item) {

@@ -126,8 +126,9 @@ void limit_session::prepare_request(limit_client& client) {
 
 limit_session::answer limit_session::send_to(connection& server) {
   // After a failover, the old subscriber may still be connected to the old primary.
-  if (std::exchange(subscribed_with_, link_.connections_made()) != link_.connections_made())
+  if (std::exchange(subscribed_with_, link_.connections_made()) != link_.connections_made()) {
     subscriber_.reset();
+  }
   if (!subscriber_) {
     connection fresh = link_.where().connect();
     fresh.call({"SUBSCRIBE", protocol_.channel()});

@@ -201,8 +201,9 @@ class store_backend final : public stored::backend {
 
   static void write(const stored::retry_failed& /*request*/, request_writer& /*out*/) {}
   void read(stored::retry_failed& /*request*/, answer_reader& /*in*/) {
-    for (std::optional<std::int64_t> after = 0; after;)
+    for (std::optional<std::int64_t> after = 0; after;) {
       after = go_on_with("retry", *after).optional_integer();
+    }
     must_sync_ = true;
   }
 

@@ -181,8 +181,9 @@ std::vector<reply> store_session::call(connection& server, std::string_view mode
   const link::clock::time_point sent = link::clock::now();
   std::vector<reply> answers = server.run(store_script, keys_, arguments).elements;
   round_trip_ = std::min(round_trip(), link::clock::now() - sent);
-  if (std::exchange(answered_on_, link_.connections_made()) != link_.connections_made())
+  if (std::exchange(answered_on_, link_.connections_made()) != link_.connections_made()) {
     replicas_known_until_ = {};
+  }
 
   const std::string& status = answers.at(0).text;
   const endpoint& where = link_.where();

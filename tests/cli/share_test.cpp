@@ -97,6 +97,15 @@ TEST_F(sharing, an_item_that_kills_weir_fails_alone_and_the_rest_are_done) {
   EXPECT_EQ(out, once + once);
 }
 
+TEST_F(sharing, a_rate_holds_across_a_kill_and_a_restart) {
+  EXPECT_EQ(with_redis(R"(for state in s.db $R; do
+      line=(weir run --rate 1/h --state $state -- sh -c 'echo $1 >> ran; kill -9 $PPID' _)
+      echo a | "${line[@]}"; echo b | "${line[@]}" 2> said & await grep -qs rate said; kill $!; wait; rm said
+    done; cat ran)"),
+            0);
+  EXPECT_EQ(out, "a\na\n");
+}
+
 TEST_F(sharing, a_failure_in_one_worker_is_not_repeated_by_another_and_fails_both) {
   EXPECT_EQ(with_redis(R"(seq 2 > items; work='echo $1 >> ran; [ $1 = 2 ] && await test -e go'
     weir run -a items --state $R -- bash -c "$work" _ 2> first & first=$!; await grep -q 'failed: 1' first; await grep -q 2 ran

@@ -101,7 +101,7 @@ TEST_P(any_store, item_that_waits_for_itself_would_deadlock) {
   EXPECT_TRUE(work.run("a", "", outer, blocking)->ran_here);
 }
 
-TEST_P(any_store, DISABLED_handler_keeps_each_items_options_through_a_restart) {
+TEST_P(any_store, handler_keeps_each_items_options_through_a_restart) {
   {
     weir::task_queue unused;
     weir::durable_queue producer{open(), unused};
@@ -126,7 +126,7 @@ TEST_P(any_store, DISABLED_handler_keeps_each_items_options_through_a_restart) {
   EXPECT_THAT(notices.events(), ElementsAre("a 1/too dear failed", "b/fits", "/times out failed", "/", "/"));
 }
 
-TEST_P(any_store, DISABLED_rates_and_pauses_hold_across_a_restart) {
+TEST_P(any_store, rates_and_pauses_hold_across_a_restart) {
   const weir::queue_options options{.rates = {{3, 1h}}, .throttle = {.max_attempts = 1}};
   {
     weir::task_queue queue{options};
@@ -149,7 +149,7 @@ TEST_P(any_store, DISABLED_rates_and_pauses_hold_across_a_restart) {
   EXPECT_THAT(calls.events(), ElementsAre("c"));
 }
 
-TEST_F(with_store, DISABLED_attempt_of_an_item_states_quotas_and_outages) {
+TEST_F(with_store, attempt_of_an_item_states_quotas_and_outages) {
   weir::task_queue queue{1};
   const auto speak = [&](const std::string& id, weir::attempt& now) -> weir::result<void> {
     calls.note(id + std::to_string(now.number()));

@@ -62,8 +62,9 @@ class relayed_sockets {
     const int to = found->second;
     std::array<char, 65536> buffer;
     const ssize_t size = recv(from, buffer.data(), buffer.size(), 0);
-    if (size > 0)
+    if (size > 0) {
       return on_the_way_.push_back({due, from, to, {buffer.data(), static_cast<std::size_t>(size)}});
+    }
     for (const int each : {from, to}) {
       readable_.erase(each);
       on_the_way_.push_back({due, each, -1, ""});
