@@ -13,9 +13,12 @@
 #include "http/content_decoder.hpp"
 #include "http/json_line.hpp"
 #include "http/mask.hpp"
+#include "http/pager.hpp"
 #include "http/secrets.hpp"
 #include "http/urls.hpp"
 #include "http/xml_message.hpp"
+#include "http/verbose.hpp"
+#include "input/item.hpp"
 #include "require.hpp"
 
 namespace {
@@ -75,6 +78,23 @@ void check_secrets(const std::string& text) {
   }
 }
 
+// A resumed item asks for the page that an undisturbed one would.
+void check_pages(const cli::paging_options& chosen, const std::string& text) {
+  const cli::paging flags{{.paging = chosen}};
+  const cli::request first{.url = "http://me:pw@h/a/b?key=c"};
+  cli::pager undisturbed{flags, first};
+  cli::spool body;
+  body.append(text);
+  try {
+    if (!undisturbed.turn({.status = 200, .header_lines = "Link: " + text}, body)) return;
+  } catch (const cli::item_error&) {
+    return;
+  }
+  cli::pager resumed{flags, first};
+  resumed.go_to(undisturbed.position([](std::string_view /*text*/) { return false; }));
+  require(cli::normalized_url(resumed.current().url) == cli::normalized_url(undisturbed.current().url));
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -82,6 +102,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   check_json(text);
   check_codings(text);
   check_secrets(text);
+  check_pages({.follows_links = true}, text);
+  check_pages({.cursor = "c=.a"}, text);
+  check_pages({.offset = "c", .each = "."}, text);
+  std::string exchange;
+  cli::add_to_exchange('<', text, exchange);
+  require(cli::masked_exchange(exchange).empty() == exchange.empty());
   require(cli::xml_message(text).size() <= text.size());
   const std::optional<std::string> next = cli::resolve_location("http://h/a/b?c", text);
   require(!next || next->find_first_of(" \r\n") == std::string::npos);

@@ -247,8 +247,9 @@ void http_action::halt_if_hopeless(const verdict& found, const reply& got, const
                                    attempt& made) {
   using sign = hopeless_signs::sign;
   sign seen = sign::none;
-  if (found.rejects_credentials() && (run_.limits.per || !run_.secrets.vary_by_item()))
+  if (found.rejects_credentials() && (run_.limits.per || !run_.secrets.vary_by_item())) {
     seen = sign::unauthorized;
+  }
   if (got.status == 503 && depends_on_host(found, got)) seen = sign::unavailable;
   if (got.connection == connection_fault::not_made && got.redirected_to.empty() &&
       found.judged.means != meaning::outage) {

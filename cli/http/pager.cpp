@@ -64,7 +64,7 @@ std::string abridged_url(const std::string& url, const std::string& first,
   for (std::string& each : parts.parameters) {
     std::string_view value = each;
     const std::string name{take_until(value, "=")};
-    const bool is_shared = original.get(percent_decoded(name)) == percent_decoded(value);
+    const bool is_shared = original.find(percent_decoded(name)) == each;
     // A secret that the first URL lacks came from a header, which is sent again.
     if (is_shared || (value.size() >= shortest_token && has_secret(value))) each = name + as_in_first;
   }
@@ -74,6 +74,7 @@ std::string abridged_url(const std::string& url, const std::string& first,
 std::string restored_url(std::string_view abridged, const std::string& first) {
   split_url parts{abridged};
   const split_url original{first};
+  constexpr std::string_view dropped = "#";
   std::size_t count = 0;
   std::size_t length = 0;
   for (; count < parts.before_query.size() && parts.before_query[count] == as_in_first; ++count) {
@@ -82,13 +83,9 @@ std::string restored_url(std::string_view abridged, const std::string& first) {
   parts.before_query.replace(0, count, original.before_query, 0, length);
   for (std::string& each : parts.parameters) {
     if (!each.ends_with(as_in_first)) continue;
-    const std::string name = percent_decoded(trimmed(each));
-    const auto found = std::ranges::find(original.parameters, name, [](std::string_view parameter) {
-      return percent_decoded(take_until(parameter, "="));
-    });
-    each = found == original.parameters.end() ? "" : *found;
+    each = original.find(percent_decoded(trimmed(each))).value_or(dropped);
   }
-  std::erase(parts.parameters, "");
+  std::erase(parts.parameters, dropped);
   return parts.text();
 }
 
@@ -111,8 +108,9 @@ pager::pager(const paging& flags, request first) : flags_(flags), first_(std::mo
     const body_piece& piece = first_.data.front();
     first_body_ =
         piece.from == body_piece::source::text ? piece.text : read_body_file(piece.text, piece.from);
-    if (!json_value::try_parse(*first_body_))
+    if (!json_value::try_parse(*first_body_)) {
       throw item_error("the body is not JSON, so it cannot name a page");
+    }
   }
   if (!flags.counts()) return;
   const std::optional<std::int64_t> start =
@@ -173,8 +171,9 @@ pager::records pager::records_of(const json_body& body) const {
   const json_path& path = *flags_.each;
   const std::optional<json_value> array = path.find(*body.root());
   if (!array || array->kind() == json_kind::null) {
-    if (reports_errors(*body.root()))
+    if (reports_errors(*body.root())) {
       throw item_error(fmt::format("the reply has an error, and no {}", path.text()));
+    }
     // Some APIs write null for an empty list, and Google leaves it out of an empty page.
     const std::optional<json_value> parent = parent_of(path).find(*body.root());
     if (array || (pages_done_ != 0 && parent && parent->kind() == json_kind::object)) return {};

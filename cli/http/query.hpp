@@ -15,7 +15,9 @@ struct split_url {
 
   [[nodiscard]] std::string text() const;
 
-  /// Decoded.
+  /// The first parameter of that name, as it stands in the URL.
+  [[nodiscard]] std::optional<std::string_view> find(std::string_view name) const;
+  /// Its value, decoded.
   [[nodiscard]] std::optional<std::string> get(std::string_view name) const;
   /// Encodes both, and replaces any earlier value.
   void set(std::string_view name, std::string_view value);

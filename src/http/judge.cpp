@@ -52,8 +52,9 @@ bool only_describes_quota(seconds wait, const std::vector<quota>& quotas) noexce
 reading read_client_error(const reply& got, const std::vector<quota>& quotas) {
   // Twitter and Shopify have statuses of their own.
   if (got.status == 429 || got.status == 420 || got.status == 430) return {meaning::throttle};
-  if (got.status == 403 && std::ranges::any_of(quotas, is_spent))
+  if (got.status == 403 && std::ranges::any_of(quotas, is_spent)) {
     return {meaning::throttle, "rate limit exceeded"};
+  }
   const bool is_unclear = got.status == 408;
   const std::optional<seconds> wait = wait_in_headers(got);
   if (wait && !only_describes_quota(*wait, quotas)) return {meaning::throttle, {}, is_unclear};

@@ -133,8 +133,9 @@ class quota_reader {
       add({"requests", number("remaining"), number("limit"),
            clock_.until(parameter_of(line.value, "reset"))});
       std::string_view rest = line.value;
-      for (std::size_t count = 0; !rest.empty() && count < most_quotas; ++count)
+      for (std::size_t count = 0; !rest.empty() && count < most_quotas; ++count) {
         read_named(take_part(rest, ","));
+      }
     }
   }
 

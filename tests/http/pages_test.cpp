@@ -147,7 +147,7 @@ TEST(pager, finds_a_circle_that_is_longer_than_its_memory) {
 using pages = http_shell;
 
 // Page N of each list is the file www/LIST.N.
-const std::string serve_lists = R"sh(
+constexpr const char* serve_lists = R"sh(
   start_nginx 'location / { try_files $uri.$arg_c =404; }'
   for list in a b; do for n in 1 2 3; do
     echo "{\"v\":[\"$list$n\"],\"c\":$((n + 1)),\"next\":\"/$list?c=$((n + 1))&key=hush-hush\",\"has_more\":$( ((n < 3)) && echo true || echo false)}" >www/$list.$n
@@ -155,14 +155,14 @@ const std::string serve_lists = R"sh(
   )sh";
 
 TEST_F(pages, are_printed_in_order_in_each_style) {
-  run(serve_lists + R"sh(for style in --paginate '--cursor c=.c' '--page c' '--offset c'; do
+  run(std::string{serve_lists} + R"sh(for style in --paginate '--cursor c=.c' '--page c' '--offset c'; do
                            weir http -k $style --each .v "$PLAIN/{}?c=1" ::: a b | xargs
                          done | uniq -c | xargs)sh");
   EXPECT_EQ(out, "4 a1 a2 a3 b1 b2 b3\n") << err;
 }
 
 TEST_F(pages, resume_where_they_stopped_and_store_no_secret) {
-  run(serve_lists +
+  run(std::string{serve_lists} +
       R"sh(line=(weir http --state s.db --paginate --each .v "$PLAIN/{}?c=1&key=hush-hush" ::: a)
                          mv www/a.3 later; "${line[@]}"; echo "exit $?"; cat s.db* | grep -ac key=hush
                          mv later www/a.3; rm www/a.[12]; "${line[@]}"; echo "exit $?")sh");
@@ -170,7 +170,7 @@ TEST_F(pages, resume_where_they_stopped_and_store_no_secret) {
 }
 
 TEST_F(pages, that_are_not_fetched_are_mentioned_once) {
-  run(serve_lists + R"sh(weir http "$PLAIN/{}?c=1" ::: a b 2>&1 | grep -c 'more pages.*--paginate'
+  run(std::string{serve_lists} + R"sh(weir http "$PLAIN/{}?c=1" ::: a b 2>&1 | grep -c 'more pages.*--paginate'
                          weir http "$PLAIN/{}?c=3" ::: a b 2>&1 | grep -c 'more pages')sh");
   EXPECT_EQ(out, "1\n0\n");
 }

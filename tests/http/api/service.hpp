@@ -130,8 +130,9 @@ class service {
   static std::size_t range_start(const request& asked) {
     constexpr std::string_view range = "\nRange: bytes=";
     if (!asked.query.contains("etag") ||
-        asked.bytes.find("\nIf-Range: " + tag_of(asked)) == std::string::npos)
+        asked.bytes.find("\nIf-Range: " + tag_of(asked)) == std::string::npos) {
       return 0;
+    }
     return std::stoul(asked.bytes.substr(asked.bytes.find(range) + range.size()));
   }
 
@@ -145,8 +146,9 @@ class service {
     const std::string has_more = page < 3 ? "true" : "false";
     asked.query.emplace("body",
                         is_linked ? records : R"({"data":)" + records + R"(,"has_more":)" + has_more + '}');
-    if (is_linked && page < 3)
+    if (is_linked && page < 3) {
       asked.query.emplace("header", "Link: <?page=" + std::to_string(page + 1) + ">; rel=\"next\"");
+    }
   }
 
   std::string next_outcome(const request& asked) {
