@@ -16,8 +16,8 @@
 #include "http/pager.hpp"
 #include "http/secrets.hpp"
 #include "http/urls.hpp"
-#include "http/xml_message.hpp"
 #include "http/verbose.hpp"
+#include "http/xml_message.hpp"
 #include "input/item.hpp"
 #include "require.hpp"
 

@@ -45,9 +45,11 @@ void notices::note_throttle(const item_context& context) {
   const clock::time_point ends = clock::now() + std::chrono::round<clock::duration>(pause);
   if (!is_first && (pause < long_pause || ends < pause_ends_ + long_pause)) return;
   pause_ends_ = ends;
-  const bool has_reason = is_first && !refused.throttle_reason.empty();
-  say(fmt::format("throttled by {}{}: pausing{} for {}{}{}", status_of(refused),
-                  has_reason ? " (" + refused.throttle_reason + ")" : "",
+  std::string cause = status_of(refused);
+  if (const std::string& reason = refused.throttle_reason; is_first && !reason.empty()) {
+    cause = reason.starts_with(cause) ? reason : fmt::format("{} ({})", cause, reason);
+  }
+  say(fmt::format("throttled by {}: pausing{} for {}{}{}", cause,
                   context.key.empty() ? "" : " " + shown_key(*work_, context), spoken(pause),
                   refused.retry_after ? "" : " or more", is_first ? ", then going more slowly" : ""));
 }

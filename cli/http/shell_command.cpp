@@ -44,7 +44,8 @@ shell_command::shell_command(std::string line)
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &ignored_by_weir);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // If the parent left it ignored, no status would be kept.
+  static_cast<void>(
+      std::signal(SIGCHLD, SIG_DFL));  // If the parent left it ignored, no status would be kept.
 
   const int fault =
       ::posix_spawn(&process_, shell.c_str(), &files, &attributes, arguments.data(), environment.data());

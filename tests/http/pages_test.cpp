@@ -170,7 +170,8 @@ TEST_F(pages, resume_where_they_stopped_and_store_no_secret) {
 }
 
 TEST_F(pages, that_are_not_fetched_are_mentioned_once) {
-  run(std::string{serve_lists} + R"sh(weir http "$PLAIN/{}?c=1" ::: a b 2>&1 | grep -c 'more pages.*--paginate'
+  run(std::string{serve_lists} +
+      R"sh(weir http "$PLAIN/{}?c=1" ::: a b 2>&1 | grep -c 'more pages.*--paginate'
                          weir http "$PLAIN/{}?c=3" ::: a b 2>&1 | grep -c 'more pages')sh");
   EXPECT_EQ(out, "1\n0\n");
 }
