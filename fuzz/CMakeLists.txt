@@ -15,6 +15,7 @@ endfunction()
 
 weir_add_fuzzer(readers weir_cli_input)
 weir_add_fuzzer(templates weir_cli_input)
+weir_add_fuzzer(selections weir_cli_select weir_cli_rules)
 weir_add_fuzzer(quantities weir_cli_flags)
 weir_add_fuzzer(replies weir_cli_http)
 weir_add_fuzzer(judge weir::http)

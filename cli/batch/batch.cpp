@@ -9,6 +9,7 @@
 
 #include "batch/limits.hpp"
 #include "output/output_file.hpp"
+#include "state/digest.hpp"
 #include "state/location.hpp"
 
 namespace cli {
@@ -17,8 +18,9 @@ namespace {
 constexpr std::chrono::milliseconds tick_interval{100};
 constexpr std::chrono::seconds checkpoint_interval{2};
 
-// An empty key would be none.
-std::string as_key(std::string value) {
+// An empty key would be none. Keys go into traces, stores and shared limits, so a secret is replaced.
+std::string as_key(const step& work, const item& input, std::string value) {
+  if (work.masked(input, value) != value) return '#' + digest_of(value).substr(0, 16);
   return value.empty() || value.starts_with('=') ? '=' + value : value;
 }
 
@@ -137,11 +139,12 @@ item_context batch::check_item(item input) {
   }
   if (state_ && state_->results) state_->results->note_read(context.input);
   try {
-    context.key = parts_.per ? as_key(parts_.per->expand(context.input))
+    context.key = parts_.per ? as_key(parts_.work, context.input, parts_.per->expand(context.input))
                              : parts_.work.host_of(context.input).value_or("");
     if (parts_.cost) context.cost = cost_of(context.input, *parts_.cost, options_.limits);
   } catch (const item_error& refused) {
     context.input.fault = refused.what();
+    context.cost = 0;
   }
   if (!context.key.empty()) window_.widen();
   claim_destinations(context);

@@ -167,30 +167,33 @@ const char* const batch_help = R"(
 
 Durations are 250ms, 2s, 5m or 1h. A bare number is seconds.
 
+WHEN is a status or exit code (404, 500-599), a JSON field (.error, .ok=false) or a /pattern/.
 Ctrl-C lets running items finish, and a second one stops them. With --state, the same line does
-what is left and prints only that, so append with >>. After a crash, a few items may run twice.
+what is left: add --results FILE to have each result in FILE once, or append with >>.
 
 Exit codes:
   0  all succeeded     2  bad usage or input      126, 127  cannot run, or not found
   1  some failed       3  weir could not go on    130, 143  interrupted)";
 
 const char* const run_help =
-    R"(COMMAND starts directly, never through a shell. Without a placeholder, the item is appended.
-
-Examples:
+    R"(Examples:
   find . -name '*.log' | weir run -j4 -- gzip {}
   weir run -a hosts.txt --timeout 10s --retries 2 --tag -- ping -c1
   weir run -a photos.csv --state photos.db -- convert {.file} -resize {.size} small/{.file}
   ls *.txt | weir run -k -- sh -c 'wc -l < "$1"' _ {}
+  weir run -o 'sums/{/}.txt' -- sha256sum ::: *.txt
+
+COMMAND starts directly, never through a shell. Without a placeholder, the item is appended.
 )";
 
 const char* const status_help =
-    R"(STATE is a file or a redis:// URL, as given to --state. A run may be using it.
-It knows only the items that have been read, so more may be left than are pending.
-
-Examples:
-  weir status users.db
+    R"(Examples:
+  weir status users.db --summary
   weir status users.db --failed | weir http 'https://api.example.com/v2/users/{}'
-  weir status users.db --format json)";
+  weir status users.db --format json
+
+STATE is a file or a redis:// URL, as given to --state. A run may be using it.
+It knows only the items that have been read, so more may be left than are pending.
+)";
 
 }  // namespace cli

@@ -27,22 +27,26 @@ constexpr const char* overview = R"(Examples:
 
 class with_usage final : public CLI::Formatter {
  public:
-  explicit with_usage(std::string operands) : operands_(std::move(operands)) { column_width(28); }
+  with_usage(std::string operands, std::string examples)
+      : operands_(std::move(operands)), examples_(std::move(examples)) {
+    column_width(28);
+  }
 
  private:
   std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
-    return fmt::format("Usage: {} {}\n", name, operands_);
+    return fmt::format("Usage: {} {}\n\n{}", name, operands_, examples_);
   }
   std::string make_option_opts(const CLI::Option* option) const override {
     return " " + option->get_type_name();
   }
 
   std::string operands_;
+  std::string examples_;
 };
 
-CLI::App& add_command(CLI::App& app, word name, word operands, word purpose, word footer) {
+CLI::App& add_command(CLI::App& app, word name, word operands, word purpose, word examples, word footer) {
   CLI::App& command = *app.add_subcommand(name, purpose);
-  command.formatter(std::make_shared<with_usage>(operands))->footer(footer)->allow_extras();
+  command.formatter(std::make_shared<with_usage>(operands, examples))->footer(footer)->allow_extras();
   command.set_version_flag("--version", "weir " WEIR_VERSION);
   return command;
 }
@@ -66,13 +70,13 @@ request parse_flags(std::span<char*> arguments) {
   app.footer(overview)->require_subcommand(0, 1)->allow_extras();
   app.set_version_flag("--version", "weir " WEIR_VERSION);
   add_run_flags(add_command(app, "run", "[OPTIONS] -- COMMAND [ARG...] [::: ITEM...]",
-                            "Run a command for each item", std::string{run_help} + input_help + batch_help),
+                            "Run a command for each item", run_help, std::string{input_help} + batch_help),
                 batch, run);
   add_http_flags(add_command(app, "http", "[OPTIONS] [URL] [::: ITEM...]", "Make a request for each item",
-                             std::string{http_help} + input_help + batch_help),
+                             http_help, std::string{input_help} + batch_help),
                  batch, http);
-  add_status_flags(add_command(app, "status", "[OPTIONS] STATE", "Show what --state remembers", status_help),
-                   status);
+  add_status_flags(
+      add_command(app, "status", "[OPTIONS] STATE", "Show what --state remembers", status_help, ""), status);
 
   arguments = take_item_arguments(arguments, batch.input);
   // CLI11 never sees what follows --, whose words must arrive untouched.

@@ -48,8 +48,8 @@ void add_input_flags(CLI::App& command, input_options& chosen) {
               [&](word pair) { chosen.braces = pair; });
 }
 
-const char* const input_help = R"(
-An item is a line, or a word after ::: at the end. If you name a field, it is a row of CSV, TSV or
+const char* const input_help =
+    R"(An item is a line, or a word after ::: at the end. If you name a field, it is a row of CSV, TSV or
 JSON Lines, or an element of a JSON array. Placeholders stand for the item, here logs/app.txt:
   {}    logs/app.txt    {/}   app.txt    {//}  logs
   {.}   logs/app        {/.}  app        {#}   its number, from 1

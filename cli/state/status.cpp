@@ -1,11 +1,15 @@
 #include "state/status.hpp"
 
+#include <charconv>
 #include <filesystem>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "exit_code.hpp"
+#include "input/text.hpp"
 #include "output/console.hpp"
 #include "output/json_record.hpp"
 #include "output/quoting.hpp"
@@ -26,6 +30,23 @@ std::string without_password(std::string item) {
   const std::size_t start = scheme + 3;
   const std::size_t at = item.rfind('@', item.find_first_of("/?#", start));
   return at == std::string::npos || at < start ? item : item.replace(start, at - start, "***");
+}
+
+// The keys have the name with all but letters, digits and -._ percent-encoded. The URL may hold a password.
+std::string drop_command(std::string_view url) {
+  std::string name;
+  for (std::string_view rest = url.substr(url.rfind("?name=") + 6); !rest.empty(); rest.remove_prefix(1)) {
+    auto byte = static_cast<unsigned char>(rest.front());
+    if (byte == '%') {
+      std::from_chars(&rest[1], &rest[2] + 1, byte, 16);
+      rest.remove_prefix(2);
+    }
+    const char letter = static_cast<char>(byte);
+    name += is_ascii_alphanumeric(letter) || is_one_of(letter, "-._") ? std::string{letter}
+                                                                      : fmt::format("%{:02X}", byte);
+  }
+  return fmt::format(
+      "redis-cli -u URL --scan --pattern 'weir:{{{}}}:store*' | xargs -r redis-cli -u URL unlink", name);
 }
 
 // After a crash, or in the store of another program, an item may have only the store's own state and error.
@@ -90,6 +111,8 @@ void print_status(const status_options& options) {
     to.write(stream::out, fmt::format("{} succeeded, {} failed, {} running, {} pending\n", counts.succeeded,
                                       counts.failed, counts.running, counts.pending));
     if (options.is_summary) print_summary(to, items, label.has_value());
+    if (is_url(options.state))
+      to.say("to drop this state, once no worker uses it: " + drop_command(options.state));
   }
   to.flush();
 }

@@ -78,7 +78,7 @@ TEST_F(rules, items_that_waited_on_disk_run_in_order_with_their_fields) {
   // Rows without a value fail before a command starts, which keeps the test quick.
   EXPECT_EQ(
       run(R"sh({ seq 4000 | sed -E 's/.*000$/{"k":"a","v":"\\u00e9&"}/; t; s/.*/{"k":"a","v":null}/'; echo '{"k":"b","v":"last"}'; } |
-    weir run --per {.k} --per-jobs 1 -- sh -c 'await test -e go -o $1 = last; touch go; echo $1' _ {.v} 2> said |
+    weir run --per {.k} --per-jobs 1 -- bash -c 'await test -e go -o $1 = last; touch go; echo $1' _ {.v} 2> said |
     sed s/é// | sort | xargs; grep -c 'weir: failed' said)sh"),
       0);
   EXPECT_EQ(out, "1000 2000 3000 4000 last\n3996\n");

@@ -42,6 +42,17 @@ TEST_P(state, equal_items_run_once_whether_they_succeed_or_fail) {
   EXPECT_EQ(out, "outa\n1\na b\n");
 }
 
+TEST_F(shell, status_says_how_to_drop_a_state_in_redis) {
+  const weir::test::redis_server redis;
+  const std::string url = redis.url();
+  EXPECT_EQ(run("server=" + url.substr(0, url.find('?')) + R"(
+    for name in 'a%2a b' 'ab b'; do weir run --state "$server?name=$name" -- true ::: 1; done
+    weir status "$server?name=a*%20b" 2>&1 | sed -n "s|URL|$server|g; s/.*uses it: //p" | bash > /dev/null
+    redis-cli -u $server --scan | cut -d: -f2 | sort -u)"),
+            0);
+  EXPECT_EQ(out, "{ab%20b}\n");
+}
+
 TEST_P(state, failures_are_listed_and_run_again) {
   EXPECT_EQ(
       with_state(

@@ -26,6 +26,8 @@ for block in $(printf '%s\n' block* | sort -V); do
   seq 3 >ids.txt
   echo "$API/page" >urls.txt
   echo 'Authorization: Bearer 123' >auth.txt
-  printf 'name,file,size\nAnn,ann.png,50%%\n' | tee users.csv people.csv >photos.csv
+  printf 'id,name,file,size\n7,Ann,ann.png,50%%\n' | tee users.csv people.csv >photos.csv
+  echo '{"id": 1, "prompt": "Name a river.", "tokens": 120}' >prompts.jsonl
+  echo ann/tools >repos.txt
   sed -E "s|https://[a-z]+\.example\.com|$API|" "$block" | bash -euvo pipefail >/dev/null
 done

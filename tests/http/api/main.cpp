@@ -15,8 +15,8 @@
 //   --flaky N         Gives one 503 to every Nth new path
 //
 // By default a reply is 200, and its body is the decoded path without the first slash. A path that ends in
-// /issues has three pages in GitHub's style, and one that ends in /charges in Stripe's. The query changes
-// that:
+// /issues has three pages in GitHub's style, and one that ends in /charges in Stripe's. /people/ID gives
+// a person in JSON, and /chat/completions the message that it was sent. The query changes that:
 //
 //   status=503,200    The outcome of the first, second... request for this path; the last one repeats.
 //                     It is a status, or one of these:

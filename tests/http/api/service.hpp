@@ -13,6 +13,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -137,6 +138,14 @@ class service {
   }
 
   static void fill_page(request& asked) {
+    if (constexpr std::string_view people = "/people/"; asked.path.starts_with(people)) {
+      const std::string id = asked.path.substr(people.size());
+      asked.query.emplace("body", R"({"company":{"name":"Company )" + id + R"("},"score":")" + id + "\"}");
+    } else if (asked.path.ends_with("/chat/completions") && asked.bytes.ends_with("}]}")) {
+      const std::size_t message = asked.bytes.rfind("{\"role\"");
+      asked.query.emplace("body", R"({"choices":[{"message":)" +
+                                      asked.bytes.substr(message, asked.bytes.size() - message - 2) + "}]}");
+    }
     const bool is_linked = asked.path.ends_with("/issues");
     if (!is_linked && !asked.path.ends_with("/charges")) return;
     const int page =
