@@ -112,6 +112,11 @@ void monitor::explain_wait(const weir::task_queue& tasks) {
     to_->say(
         "waiting for the shared limit: other processes hold its slots, have spent its rate, or were "
         "throttled");
+  } else if (options_->state && queue.pending != 0 &&
+             queue.succeeded + queue.failed + queue.retries + queue.throttles == 0 &&
+             (queue.held_by == weir::hold::rate || queue.held_by == weir::hold::throttle ||
+              queue.held_by == weir::hold::key)) {
+    to_->say("an earlier run has spent the rate, or was told to wait: " + held_by_text());
   } else if (options_->state && is_url(*options_->state) && queue.running + queue.pending == 0) {
     to_->say("waiting for items that other workers hold");
   } else {

@@ -100,7 +100,7 @@ TEST_F(sharing, an_item_that_kills_weir_fails_alone_and_the_rest_are_done) {
 TEST_F(sharing, a_rate_holds_across_a_kill_and_a_restart) {
   EXPECT_EQ(with_redis(R"(for state in s.db $R; do
       line=(weir run --rate 1/h --state $state -- sh -c 'echo $1 >> ran; kill -9 $PPID' _)
-      echo a | "${line[@]}"; echo b | "${line[@]}" 2> said & await grep -qs rate said; kill $!; wait; rm said
+      echo a | "${line[@]}"; echo b | "${line[@]}" 2> said & await grep -qs 'earlier run has spent' said; kill $!; wait; rm said
     done; cat ran)"),
             0);
   EXPECT_EQ(out, "a\na\n");
