@@ -83,9 +83,10 @@ TEST_F(hosted, a_server_that_is_loading_is_waited_for_at_the_start) {
   const std::string folder = server.call({"CONFIG", "GET", "dir"}).elements.at(1).text;
   server.kill();
   const process slow{[&] {
-    execlp("redis-server", "redis-server", "--bind", "127.0.0.1", "--port",
-           std::to_string(server.port()).c_str(), "--dir", folder.c_str(), "--logfile", "log",
-           "--key-load-delay", "5000", "--loading-process-events-interval-bytes", "1024", nullptr);
+    const char* program = weir::test::redis_program();
+    execlp(program, program, "--bind", "127.0.0.1", "--port", std::to_string(server.port()).c_str(), "--dir",
+           folder.c_str(), "--logfile", "log", "--key-load-delay", "5000",
+           "--loading-process-events-interval-bytes", "1024", nullptr);
   }};
   eventually([&] {
     const weir::redis_options hasty{.give_up_after = 0s};

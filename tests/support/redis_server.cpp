@@ -17,6 +17,11 @@ namespace weir::test {
 
 using namespace std::chrono_literals;
 
+const char* redis_program() {
+  const char* const chosen = std::getenv("WEIR_TEST_REDIS_SERVER");  // NOLINT(concurrency-mt-unsafe)
+  return chosen ? chosen : "redis-server";
+}
+
 int free_port() {
   const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   sockaddr_in address{};
@@ -88,8 +93,7 @@ void redis_server::restart_without_data() {
 }
 
 bool redis_server::try_start() {
-  const char* const program = std::getenv("WEIR_TEST_REDIS_SERVER");  // NOLINT(concurrency-mt-unsafe)
-  std::vector<std::string> words{program ? program : "redis-server"};
+  std::vector<std::string> words{redis_program()};
   if (std::ranges::find(arguments_, "--sentinel") != arguments_.end()) {
     const std::ofstream keeps_its_state{words.emplace_back(folder_ / "sentinel.conf"), std::ios::app};
   }

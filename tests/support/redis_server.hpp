@@ -14,7 +14,7 @@ namespace weir::test {
 class redis_server {
  public:
   /// `arguments` are added to its command line, such as {"--appendonly", "yes"}. With {"--requirepass", P},
-  /// `call` logs in. WEIR_TEST_REDIS_SERVER names another program to run, such as valkey-server.
+  /// `call` logs in.
   explicit redis_server(std::vector<std::string> arguments = {});
   redis_server(const redis_server&) = delete;
   redis_server& operator=(const redis_server&) = delete;
@@ -47,6 +47,9 @@ class redis_server {
   int port_ = 0;
   pid_t pid_ = 0;
 };
+
+/// redis-server, unless WEIR_TEST_REDIS_SERVER names another, such as valkey-server.
+[[nodiscard]] const char* redis_program();
 
 /// A loopback port on which nothing listens just now.
 [[nodiscard]] int free_port();
