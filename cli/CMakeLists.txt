@@ -39,6 +39,7 @@ weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite SQLite
   batch/destinations.cpp
   batch/dry_run.cpp
   batch/halts.cpp
+  batch/item_checker.cpp
   batch/item_context.cpp
   batch/item_feed.cpp
   batch/item_groups.cpp
@@ -47,6 +48,7 @@ weir_add_command_part(batch LIBRARIES weir::weir weir::redis weir::sqlite SQLite
   batch/monitor.cpp
   batch/notices.cpp
   batch/ordered_output.cpp
+  batch/queue_watch.cpp
   batch/repeats.cpp
   batch/run_batch.cpp
   batch/tally.cpp

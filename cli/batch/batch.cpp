@@ -1,15 +1,11 @@
 #include "batch/batch.hpp"
 
-#include <functional>
-#include <system_error>
 #include <utility>
 
 #include <asio/co_spawn.hpp>
-#include <weir/trace.hpp>
 
 #include "batch/limits.hpp"
 #include "output/output_file.hpp"
-#include "state/digest.hpp"
 #include "state/location.hpp"
 
 namespace cli {
@@ -18,32 +14,9 @@ namespace {
 constexpr std::chrono::milliseconds tick_interval{100};
 constexpr std::chrono::seconds checkpoint_interval{2};
 
-// An empty key would be none. Keys go into traces, stores and shared limits, so a secret is replaced.
-std::string as_key(const step& work, const item& input, std::string value) {
-  if (work.masked(input, value) != value) return '#' + digest_of(value).substr(0, 16);
-  return value.empty() || value.starts_with('=') ? '=' + value : value;
-}
-
 bool could_start_other_keys(const weir::queue_stats& queue) {
   return queue.held_by == weir::hold::key || queue.held_by == weir::hold::backoff ||
          queue.held_by == weir::hold::shared;
-}
-
-// Empty if nobody listens, since events are not free.
-std::function<void(const weir::event&)> listener_for(const batch_options& options,
-                                                     std::shared_ptr<queue_watch> watch) {
-  std::function<void(const weir::event&)> trace;
-  try {
-    if (options.output.trace) trace = weir::trace_to(*options.output.trace);
-  } catch (const std::system_error& refused) {
-    throw fatal_error(exit_code::bad_usage,
-                      "cannot write " + *options.output.trace + ": " + refused.code().message());
-  }
-  if (!monitor::has_live_line(options)) return trace;
-  return [trace = std::move(trace), watch = std::move(watch)](const weir::event& heard) {
-    watch->hear(heard);
-    if (trace) trace(heard);
-  };
 }
 
 }  // namespace
@@ -56,7 +29,9 @@ batch::batch(const batch_options& options, batch_parts parts)
       feed_(parts_.reader, parts_.to),
       window_(parts_.loop, options),
       backlog_((std::int64_t{2} * share_of_key(options.limits)) + 8),
-      destinations_(options, parts_.work, parts_.reader.input()),
+      checker_(options, parts_.work, parts_.templates,
+               parts_.rows != nullptr && parts_.rows->has_row_for_each_item() && !parts_.work.is_paged(),
+               parts_.reader.input()),
       monitor_(options, parts_.work, counts_, *watch_, parts_.reader, parts_.to),
       control_(
           parts_.to, [this] { start_nothing_more(); }, [this] { queue_.cancel(); }),
@@ -69,7 +44,7 @@ batch::batch(const batch_options& options, batch_parts parts)
                 opening_, monitor_, notices_, counts_},
                queue_,
                state_.get(),
-               destinations_,
+               checker_.destinations(),
                groups_,
                output_,
                parts_.to}),
@@ -121,42 +96,24 @@ asio::awaitable<void> batch::adopt_layout() {
   layout.header = parts_.reader.header();
   layout.separator.assign(1, parts_.format == input_format::null_separated ? '\0' : '\n');
   if (layout.first_header.empty()) layout.first_header = layout.header;
-  repeats_.identify_rows_by(layout.first_header, layout.header);
+  checker_.identify_rows_by(layout.first_header, layout.header);
   co_await write_layout(state_->store, layout);
 }
 
 item_context batch::check_item(item input) {
-  item_context context{std::move(input)};
-  if (state_ && repeats_.is_repeat(context.input)) {
-    if (parts_.rows == nullptr || !parts_.rows->has_row_for_each_item() || parts_.work.is_paged()) {
-      context.ran_here = false;
-      ++counts_.repeats;
-      monitor_.note_repeat(context.input);
-      return context;
-    }
-    context.repeat_of = id_of(context.input);
-    repeats_.tell_apart(context.input);
-  }
-  if (state_ && state_->results) state_->results->note_read(context.input);
-  try {
-    context.key = parts_.per ? as_key(parts_.work, context.input, parts_.per->expand(context.input))
-                             : parts_.work.host_of(context.input).value_or("");
-    if (parts_.cost) context.cost = cost_of(context.input, *parts_.cost, options_.limits);
-  } catch (const item_error& refused) {
-    context.input.fault = refused.what();
-    context.cost = 0;
+  item_context context = checker_.check(std::move(input));
+  if (!context.ran_here) {
+    ++counts_.repeats;
+    monitor_.note_repeat(context.input);
+    return context;
   }
   if (!context.key.empty()) window_.widen();
-  claim_destinations(context);
-  return context;
-}
-
-void batch::claim_destinations(item_context& context) {
-  if (context.repeat_of) return;
-  context.destinations = destinations_.claim(context.input);
+  if (!state_) return context;
+  if (state_->results) state_->results->note_read(context.input);
   for (const claimed_destination& each : context.destinations) {
-    if (state_ && each.place.is_file) state_->sync.add_filesystem_of(each.folder);
+    if (each.place.is_file) state_->sync.add_filesystem_of(each.folder);
   }
+  return context;
 }
 
 // Reading goes on past a key that has its share of the window only while other keys could use the slots.
@@ -203,7 +160,7 @@ asio::awaitable<void> batch::process_item(item_context context) {
   while (backlog_.holds(key) && !control_.is_winding_down() &&
          !(window_.is_half_full() && backlog_.has_share(key))) {
     item_context next = backlog_.pop(key);
-    claim_destinations(next);
+    checker_.claim_destinations(next);
     enter(std::move(next));
   }
   window_.leave(context.input);
@@ -252,7 +209,7 @@ weir::queue_options batch::queue_options() {
   if (options_.limits.timeout && !parts_.work.times_itself()) options.timeout = *options_.limits.timeout;
   if (options_.limits.share) options.shared = weir::redis_limit(*options_.limits.share, redis_options());
   options.fair_keys = options_.limits.per || options_.kind() == work_kind::http;
-  options.on_event = listener_for(options_, watch_);
+  options.on_event = listener_for(options_.output, watch_);
   return options;
 }
 

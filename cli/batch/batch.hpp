@@ -2,24 +2,23 @@
 
 // One run of `weir run` or `weir http`. All of it happens on the event loop's thread.
 //
-// `read_input` takes items from the feed while the window has room, and checks each, in input order, for
-// repeats and clashes. `process_item` then runs it through `item_runner`, and prints it through
-// `ordered_output`.
+// `read_input` takes items from the feed and passes each through `item_checker`. `admit` waits for room in
+// the window, or leaves the item in the backlog. `process_item` then runs it through `item_runner`, and
+// prints it through `ordered_output`.
 
 #include <memory>
-#include <optional>
+#include <string>
 
 #include <weir/task_queue.hpp>
 
 #include "batch/backlog.hpp"
 #include "batch/control.hpp"
-#include "batch/destinations.hpp"
+#include "batch/item_checker.hpp"
 #include "batch/item_context.hpp"
 #include "batch/item_feed.hpp"
 #include "batch/item_runner.hpp"
 #include "batch/monitor.hpp"
 #include "batch/ordered_output.hpp"
-#include "batch/repeats.hpp"
 #include "batch/tally.hpp"
 #include "batch/window.hpp"
 #include "state/batch_state.hpp"
@@ -33,8 +32,7 @@ struct batch_parts {
   step& work;
   item_reader& reader;
   input_format format;
-  std::optional<text_template> per;
-  std::optional<text_template> cost;
+  const limit_templates& templates;
   row_format* rows;  // Null without `--select` and `--format csv`.
 };
 
@@ -48,7 +46,6 @@ class batch {
   asio::awaitable<void> read_input();
   asio::awaitable<void> adopt_layout();
   [[nodiscard]] item_context check_item(item input);
-  void claim_destinations(item_context& context);
   asio::awaitable<void> admit(item_context context);
   [[nodiscard]] bool belongs_in_backlog(const std::string& key) const;
   void enter(item_context context);
@@ -72,8 +69,7 @@ class batch {
   item_feed feed_;
   window window_;
   backlog backlog_;
-  repeat_finder repeats_;
-  destination_register destinations_;
+  item_checker checker_;
   tally counts_;
   monitor monitor_;
   control control_;

@@ -4,9 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "batch/destinations.hpp"
 #include "batch/limits.hpp"
-#include "batch/repeats.hpp"
 #include "output/console.hpp"
 #include "state/batch_label.hpp"
 #include "state/location.hpp"
@@ -22,6 +20,10 @@ struct earlier_runs {
     const std::optional<weir::record> found = store.find(id_of(input), weir::blocking).value();
     return found && found->state == weir::item_state::succeeded &&
            !(checkpoint && is_after_checkpoint(*found, *checkpoint));
+  }
+
+  [[nodiscard]] bool left_in_doubt(const step& work, const item& input) const {
+    return !work.is_repeatable() && has_send_mark(store, input);
   }
 
   weir::store store;
@@ -41,16 +43,17 @@ std::optional<earlier_runs> read_earlier_runs(const batch_options& options, cons
   return std::nullopt;
 }
 
-/// The items of one command under `-n`.
+/// Prints a line for each item or, under `-n`, for each group.
 class planned_group {
  public:
   planned_group(step& work, int most_items, console& to) : work_(&work), most_items_(most_items), to_(&to) {}
 
-  void add(item input) {
+  void add(const item& input, const action& alone) {
+    if (most_items_ == 1) return to_->write(stream::out, alone.describe() + '\n');
     const double room = work_->room_for(input);
     if (std::ssize(items_) == most_items_ || room_taken_ + room > 1) print();
     room_taken_ += room;
-    items_.push_back(std::move(input));
+    items_.push_back(input);
   }
 
   void print() {
@@ -72,34 +75,28 @@ class planned_group {
 
 }  // namespace
 
-exit_code dry_run(const batch_options& options, item_reader& reader, step& work) {
+exit_code dry_run(const batch_options& options, item_reader& reader, step& work,
+                  const limit_templates& templates) {
   console to;
   const std::optional<earlier_runs> earlier = read_earlier_runs(options, to);
-  repeat_finder repeats;
-  destination_register destinations{options, work, reader.input()};
+  item_checker checker{options, work, templates, false, reader.input()};
   planned_group group{work, group_size(options), to};
   exit_code code = exit_code::success;
   for (;;) {
     if (!reader.has_buffered()) to.flush();
-    std::optional<item> input = reader.next();
+    std::optional<item> read = reader.next();
     for (const std::string& note : reader.take_notes()) to.say(note);
-    if (!input) break;
-    if (earlier && input->number == 1) repeats.identify_rows_by(earlier->first_header, reader.header());
-    if (options.state && repeats.is_repeat(*input)) continue;
-    destinations.claim(*input);
-    if (earlier && earlier->have_done(*input)) continue;
+    if (!read) break;
+    if (earlier && read->number == 1) checker.identify_rows_by(earlier->first_header, reader.header());
+    const item_context context = checker.check(*std::move(read));
+    const item& input = context.input;
+    if (!context.ran_here || (earlier && earlier->have_done(input))) continue;
     try {
-      const std::unique_ptr<action> planned = prepare_item(work, *input);
-      if (earlier && !work.is_repeatable() && has_send_mark(earlier->store, *input)) {
-        throw item_error(in_doubt_reason);
-      }
-      if (group_size(options) > 1) {
-        group.add(*input);
-      } else {
-        to.write(stream::out, planned->describe() + '\n');
-      }
+      const std::unique_ptr<action> planned = prepare_item(work, input);
+      if (earlier && earlier->left_in_doubt(work, input)) throw item_error(in_doubt_reason);
+      group.add(input, *planned);
     } catch (const item_error& refused) {
-      to.say("would fail: " + shown_name(work, *input) + ": " + work.masked(*input, refused.what()));
+      to.say("would fail: " + shown_name(work, input) + ": " + work.masked(input, refused.what()));
       code = exit_code::some_failed;
     }
   }

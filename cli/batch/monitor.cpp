@@ -39,11 +39,6 @@ monitor::monitor(const batch_options& options, const step& work, const tally& co
   }};
 }
 
-// A job that begins in the background may be brought to the foreground.
-bool monitor::has_live_line(const batch_options& options) {
-  return !options.output.is_quiet && ::isatty(STDERR_FILENO) != 0;
-}
-
 void monitor::tick(const weir::task_queue& queue, bool is_winding_down) {
   if (options_->output.is_quiet || is_closed_) return;
   if (!is_winding_down) explain_wait(queue);
@@ -74,7 +69,7 @@ void monitor::note_earlier_output(std::string_view record) {
 void monitor::close(bool has_met_fatal_error) {
   is_closed_ = true;
   to_->print_later([](console& to) { to.set_live_line(""); });
-  const bool sums_up = !options_->output.is_quiet && !(has_met_fatal_error && counts_->ended() == 0);
+  const bool sums_up = !options_->output.is_quiet && (!has_met_fatal_error || counts_->ended() != 0);
   if (sums_up) to_->say(counts_->summary(clock::now() - began_, total()));
   if (sums_up && counts_->failed >= many_failures) {
     for (std::string& line : counts_->failures.lines()) to_->say(std::move(line));

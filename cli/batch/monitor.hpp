@@ -27,8 +27,6 @@ class monitor {
   monitor(const batch_options& options, const step& work, const tally& counts, const queue_watch& watch,
           const item_reader& reader, printer& to);
 
-  [[nodiscard]] static bool has_live_line(const batch_options& options);
-
   /// About ten times a second.
   void tick(const weir::task_queue& queue, bool is_winding_down);
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 
 #include <weir/event.hpp>
 
+#include "options.hpp"
 #include "system/wakeup.hpp"
 
 namespace cli {
@@ -21,34 +24,17 @@ class queue_watch {
     std::optional<clock::time_point> until{};
   };
 
-  void hear(const weir::event& heard) {
-    const std::scoped_lock lock{mutex_};
-    switch (heard.kind) {
-      case weir::event::added: ++now_.waiting; break;
-      case weir::event::settled: --now_.waiting; break;
-      case weir::event::started:
-        --now_.waiting;
-        ++now_.running;
-        break;
-      case weir::event::ended:
-        --now_.running;
-        ++now_.waiting;
-        break;
-      case weir::event::held:
-        now_.held_by = heard.reason;
-        now_.until = heard.until;
-        break;
-    }
-  }
-
-  [[nodiscard]] view now() const {
-    const std::scoped_lock lock{mutex_};
-    return now_;
-  }
+  void hear(const weir::event& heard);
+  [[nodiscard]] view now() const;
 
  private:
   mutable std::mutex mutex_;
   view now_;
 };
+
+using event_listener = std::function<void(const weir::event&)>;
+
+/// For the live line and `--trace`. Empty if there is neither, since events are not free.
+event_listener listener_for(const output_options& output, std::shared_ptr<queue_watch> watch);
 
 }  // namespace cli

@@ -41,8 +41,7 @@ std::unique_ptr<step> make_step(const batch_options& options, template_set& temp
 }
 
 // The trace is written over whatever has its name.
-void refuse_to_replace_input(const std::string& trace, const batch_options& options,
-                             const item_reader& reader) {
+void check_trace_file(const std::string& trace, const batch_options& options, const item_reader& reader) {
   const std::string input = fmt::format("/proc/self/fd/{}", reader.input());
   for (const std::string& own : {input, options.state.value_or(""), options.output.results.value_or("")}) {
     std::error_code absent;
@@ -60,27 +59,18 @@ exit_code run_batch(batch_options options) {
 
   template_set templates{options.input};
   const std::unique_ptr<step> work = make_step(options, templates, loop, to);
-  std::optional<text_template> per;
-  if (options.limits.per) per = templates.parse_with_url_parts(*options.limits.per);
-  if (per && !per->has_placeholder()) {
-    throw fatal_error(exit_code::bad_usage,
-                      "--per needs a placeholder, such as {//}, or {.tenant} with CSV or JSON Lines");
-  }
-  std::optional<text_template> cost;
-  if (options.limits.cost) cost = templates.parse(*options.limits.cost);
+  const limit_templates limits{options.limits, templates};
   const std::unique_ptr<row_format> rows = make_row_format(options);
   if (options.state && templates.uses_number()) {
     throw fatal_error(exit_code::bad_usage,
                       "{#} cannot be used with --state, which knows items by their content, not their place");
   }
   item_reader reader{options.input, templates};
-  if (options.is_dry_run) return dry_run(options, reader, *work);
+  if (options.is_dry_run) return dry_run(options, reader, *work, limits);
 
-  if (options.output.trace) refuse_to_replace_input(*options.output.trace, options, reader);
+  if (options.output.trace) check_trace_file(*options.output.trace, options, reader);
   signals received{loop.get_executor()};
-  batch items{options,
-              {loop.get_executor(), to, *work, reader, templates.format(), std::move(per), std::move(cost),
-               rows.get()}};
+  batch items{options, {loop.get_executor(), to, *work, reader, templates.format(), limits, rows.get()}};
   exit_code code = exit_code::cannot_go_on;
   asio::co_spawn(loop, items.run(received), [&](const std::exception_ptr& thrown, exit_code returned) {
     if (thrown) std::rethrow_exception(thrown);

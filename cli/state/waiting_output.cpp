@@ -116,14 +116,15 @@ asio::awaitable<std::optional<stored_outcome>> waiting_output::lock(const item& 
     }
 
     const std::uint32_t owner = stored->notes.unprinted->owner;
-    if (locks == 0 && !has_disputed && clock::now() - since > *lease_ / 2) {
+    const bool is_owners_turn = locks == 0;
+    if (is_owners_turn && !has_disputed && clock::now() - since > *lease_ / 2) {
       (co_await store_.put(name_of_dispute(owner), taken)).value();
       has_disputed = true;
       since = clock::now() - *lease_ / 2;
     }
-    const bool is_overdue = clock::now() - since > *lease_ && (has_disputed || locks != 0);
-    if (locks == 0 && (is_overdue || (*found)->is_from_earlier_run)) dead_owners_.insert(owner);
-    if (is_overdue || (locks == 0 && (owner == own_name_ || dead_owners_.contains(owner)))) {
+    const bool is_overdue = clock::now() - since > *lease_ && (has_disputed || !is_owners_turn);
+    const bool is_free = is_owners_turn && may_lock_first(owner, is_overdue || (*found)->is_from_earlier_run);
+    if (is_overdue || is_free) {
       has_lock = !(co_await store_.put(name_of_lock(input, locks), taken))->has_value();
       ++locks;
       since = clock::now();
@@ -134,6 +135,11 @@ asio::awaitable<std::optional<stored_outcome>> waiting_output::lock(const item& 
   }
   if (has_lock) co_await erase_locks(input, locks);
   co_return std::nullopt;
+}
+
+bool waiting_output::may_lock_first(std::uint32_t owner, bool is_dead) {
+  if (is_dead) dead_owners_.insert(owner);
+  return owner == own_name_ || dead_owners_.contains(owner);
 }
 
 asio::awaitable<void> waiting_output::erase_locks(const item& input, int locks) {

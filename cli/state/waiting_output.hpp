@@ -55,6 +55,7 @@ class waiting_output {
  private:
   asio::awaitable<bool> is_undisputed();
   asio::awaitable<std::optional<stored_outcome>> lock(const item& input, give_up_check gives_up);
+  bool may_lock_first(std::uint32_t owner, bool is_dead);
   asio::awaitable<void> erase_locks(const item& input, int locks);
 
   weir::store store_;

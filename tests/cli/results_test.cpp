@@ -146,7 +146,7 @@ TEST_F(results, flags_that_leave_nothing_to_select_are_refused) {
        {"--select .a --format json", "--select a", "--select .a,.b", "--select e=header:ETag",
         "--select .a -o {}.txt", "--results /dev/null", "--results r --line-buffer",
         "--results r --state redis://127.0.0.1:1", "-n2 --results r", "-n2 --format csv", "--cost-rate 1/s",
-        "--trace s.db --state s.db"}) {
+        "--cost .tokens", "--trace s.db --state s.db"}) {
     EXPECT_EQ(run(std::string{"weir run "} + flags + " -- touch ::: ran; echo $?; ls"), 0);
     EXPECT_EQ(out, "2\n") << flags;
   }

@@ -139,6 +139,17 @@ TEST_F(resuming, pages_that_wait_for_their_turn_are_printed_in_order) {
   }
 }
 
+TEST_F(resuming, a_host_that_is_stopped_leaves_rows_without_a_state_and_pending_items_with_one) {
+  EXPECT_EQ(
+      run(R"(start_api B; { seq -f "$B/people/%.0f?status=429&header=Retry-After:99" 3000; echo $API/people/7; } > urls
+    table() { weir http -a urls -k --format csv --select .score --max-pause 1s "$@"; }
+    table > rows; grep -c ',not tried: ' rows; wc -l < rows; tail -1 rows | cut -d, -f2
+    table --state s.db --results kept; grep -c ,7, kept; grep -c 'not tried' kept; wc -l < B.log)"),
+      0);
+  EXPECT_THAT(out, testing::MatchesRegex("299[5-9]\n3002\n7\n1\n0\n([2-9]|10)\n"));
+  EXPECT_THAT(err, HasSubstr("weir: stopping for 127.0.0.1:"));
+}
+
 TEST_F(resuming, a_rate_and_a_stated_pause_hold_across_restarts) {
   EXPECT_EQ(
       run(R"(weir run --rate 1/h --state s.db -- touch ::: a; timeout 1 weir run --rate 1/h --state s.db -- touch ::: b; ls ?
