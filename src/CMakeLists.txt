@@ -32,7 +32,18 @@ weir_add_library(core
   core/policies/stated_quota.cpp
   core/policies/throttle_policy.cpp
   core/scheduler.cpp
-  core/shared_grants.cpp)
+  core/shared_grants.cpp
+  sharing/limits_in_words.cpp)
+
+if(LINUX)
+  target_sources(weir_core PRIVATE
+    local/journal_format.cpp
+    local/limit_file.cpp
+    local/limit_state.cpp
+    local/local_limit.cpp
+    local/local_session.cpp)
+  target_link_libraries(weir_core PUBLIC Threads::Threads)
+endif()
 
 # Before version 20, libc++ counts std::stop_token as experimental.
 check_cxx_source_compiles("#include <stop_token>\nint main() { return std::stop_token{}.stop_possible(); }"
@@ -44,7 +55,7 @@ endif()
 # A shared weir::core exports none of the scheduler, so each library that uses it gets a copy.
 if(BUILD_SHARED_LIBS AND LINUX)
   get_target_property(sources weir_core SOURCES)
-  list(FILTER sources EXCLUDE REGEX "^(error|failure|trace)")
+  list(FILTER sources EXCLUDE REGEX "^(error|failure|trace|local/local_limit)")
   add_library(weir_internals STATIC ${sources})
   weir_compile_like(weir_internals weir_core)
   target_link_libraries(weir_core INTERFACE $<BUILD_INTERFACE:weir_internals>)

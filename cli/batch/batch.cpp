@@ -207,7 +207,7 @@ asio::awaitable<void> batch::keep_taking_checkpoints() {
 weir::queue_options batch::queue_options() {
   weir::queue_options options = queue_options_for(options_.limits);
   if (options_.limits.timeout && !parts_.work.times_itself()) options.timeout = *options_.limits.timeout;
-  if (options_.limits.share) options.shared = weir::redis_limit(*options_.limits.share, redis_options());
+  if (options_.limits.share) options.shared = open_limit(*options_.limits.share, redis_options());
   options.fair_keys = options_.limits.per || options_.kind() == work_kind::http;
   options.on_event = listener_for(options_.output, watch_);
   return options;

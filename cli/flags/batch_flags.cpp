@@ -93,7 +93,8 @@ void add_state(CLI::App& command, batch_options& chosen) {
       state.value("--state", "FILE|URL", "Remember results, and run only what is left", chosen.state);
   state.flag("--command-changed", chosen.command_changed, "Keep the results of a different command")
       .needs(place);
-  state.value("--share", "URL", "Share the limits: redis://host:port/0?name=NAME", chosen.limits.share);
+  state.value("--share", "FILE|URL", "Share the limits with all that name this file or Redis URL",
+              chosen.limits.share);
   state.value("--lease", "D", "How long a dead worker keeps its place (default 15s)",
               [&](word length) { chosen.redis.lease = parse_positive_duration(length); });
   add_redis(state, chosen.redis);

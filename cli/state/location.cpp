@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <weir/local_limit.hpp>
 #include <weir/sqlite.hpp>
 
 namespace cli {
@@ -30,6 +31,10 @@ weir::store read_store(const std::string& state, const redis_flags& flags) {
 weir::store open_store(const std::string& state, const weir::redis_options& how) {
   return is_url(state) ? weir::redis_store(state, how)
                        : weir::sqlite_store(state, {.read_only = how.read_only});
+}
+
+weir::shared_limit open_limit(const std::string& share, const weir::redis_options& how) {
+  return is_url(share) ? weir::redis_limit(share, how) : weir::local_limit(share);
 }
 
 }  // namespace cli

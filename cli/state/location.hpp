@@ -20,4 +20,7 @@ weir::store open_store(const std::string& state, const weir::redis_options& how)
 /// The same, to look and change nothing.
 weir::store read_store(const std::string& state, const redis_flags& flags);
 
+/// A file or a URL.
+weir::shared_limit open_limit(const std::string& share, const weir::redis_options& how);
+
 }  // namespace cli

@@ -76,8 +76,9 @@ void scheduler::set_cost(entry& running, std::int64_t cost) {
   const std::int64_t at_call = std::min(cost, before.at_call);
   const cost_charge latest = running.extras->charge = {before.called_at, at_call, now_, cost - at_call};
   const auto correct = [&](limiter& each) {
-    each.correct_cost(before.called_at, latest.at_call - before.at_call);
-    each.correct_cost(before.corrected_at, -before.excess);
+    const instant horizon = now_ - each.rules().longest_window();
+    if (before.called_at > horizon) each.correct_cost(before.called_at, latest.at_call - before.at_call);
+    if (before.corrected_at > horizon) each.correct_cost(before.corrected_at, -before.excess);
     each.correct_cost(now_, latest.excess);
   };
   correct(queue_limiter_);

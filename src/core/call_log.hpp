@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <weir/detail/units.hpp>
@@ -31,13 +32,21 @@ class call_log {
   /// Like `time_of`, but takes forgotten calls to have come at the same pace as the rest.
   [[nodiscard]] instant likely_time_of(std::int64_t number) const noexcept;
 
+  /// Gives each time that is kept, oldest first, with the number of calls at it.
+  template <class Visitor>
+  void for_each(Visitor visit) const {
+    std::int64_t before = forgotten_calls_;
+    for (auto each = first(); each != records_.end(); ++each)
+      visit(each->at, each->total - std::exchange(before, each->total));
+  }
+
  private:
   struct record_type {
     instant at;
     std::int64_t total;  // Calls up to and including this record's.
   };
 
-  [[nodiscard]] auto first() const noexcept {
+  [[nodiscard]] std::vector<record_type>::const_iterator first() const noexcept {
     return records_.begin() + static_cast<std::ptrdiff_t>(dropped_);
   }
 

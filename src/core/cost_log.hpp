@@ -2,11 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <weir/detail/units.hpp>
 
 namespace weir::detail {
+
+/// Cost that was not spent after all, by calls that were all made at or after `since`.
+struct cost_refund {
+  std::int64_t amount = 0;
+  instant since = never;
+};
 
 /// Amounts at points in time, with running totals so that a sum takes one binary search. Unlike a `call_log`,
 /// it can be corrected afterwards.
@@ -15,6 +22,9 @@ class cost_log {
   /// Takes time in the number of later records. A negative amount takes back what was added at that very
   /// time, unless it has been forgotten.
   void add(instant at, std::int64_t amount);
+
+  /// Takes from the earliest amounts that it may belong to, which leaves every window at least its true sum.
+  void take_back(const cost_refund& refund) noexcept;
 
   /// Drops the amounts up to and including `horizon`.
   void forget(instant horizon);
@@ -27,6 +37,13 @@ class cost_log {
   /// The time of the last record, or `instant::min()`.
   [[nodiscard]] instant last() const noexcept {
     return records_.empty() ? instant::min() : records_.back().at;
+  }
+
+  /// Gives each time, oldest first, with its amount.
+  template <class Visitor>
+  void for_each(Visitor visit) const {
+    std::int64_t before = 0;
+    for (const record& each : records_) visit(each.at, each.total - std::exchange(before, each.total));
   }
 
  private:

@@ -1,9 +1,9 @@
 #pragma once
 
-// What a queue and the keeper of a shared limit say to each other.
+// What a queue and a shared limit say to each other.
 //
-// The queue states what it holds, in whole numbers rather than changes, and what it would start. The keeper
-// answers each want. Tasks stay in their lines meanwhile, so whatever can happen to a waiting task still can.
+// The queue states what it holds, in totals rather than changes, and what it would start. The limit answers
+// each want. Tasks stay in their wait queues meanwhile, so whatever can happen to a waiting task still can.
 
 #include <cstddef>
 #include <cstdint>
@@ -24,16 +24,25 @@ struct limit_request {
     std::int64_t weight = 0;
     /// Grants whose calls are still to come.
     std::int64_t reserved = 0;
-    /// Calls, and a throttle's pause, since the last request that was answered.
+    /// Calls, and a pause for a throttle, a spent quota or an outage, since the last request that was
+    /// answered.
     std::int64_t new_calls = 0;
     ticks pause{};
     /// Whether it stays in the limiter's line although no want names the limiter.
     bool keeps_place = false;
+
+    std::int64_t reserved_cost = 0;
+    std::int64_t new_cost = 0;
+    /// Cost that was stated, now or earlier, and was not spent after all. Its calls are no older than that
+    /// age.
+    std::int64_t refund = 0;
+    ticks refund_age{};
   };
 
   struct want {
     std::size_t holding;  // 0 for a task without a key.
     std::int32_t weight;
+    std::int64_t cost = 1;
   };
 
   /// The first is that of all tasks.
@@ -44,8 +53,8 @@ struct limit_request {
 
 enum class limit_decision : std::uint8_t {
   granted,
-  key_held,  // The keeper will name the key as due when it is worth asking again.
-  in_line,   // The keeper will name the empty key. Every later want is answered likewise.
+  key_held,  // The limit will name the key as due when it is worth asking again.
+  in_line,   // The limit will name the empty key. Every later want is answered likewise.
 };
 
 /// The queue's side. Called on the member's threads, and under none of its locks.
@@ -53,7 +62,7 @@ class limit_client {
  public:
   /// Nothing if there is no news, no due key, and no call for a `complete` one, which has every holding.
   virtual std::optional<limit_request> make_request(std::span<const std::string> due_keys, bool complete) = 0;
-  /// Answers the last statement, with one ruling for each want.
+  /// Answers the last request, with one decision for each want.
   virtual void apply(std::span<const limit_decision> decisions) = 0;
   virtual void notice_lapse() = 0;
   /// Nothing will ever be granted again.
@@ -63,7 +72,7 @@ class limit_client {
   ~limit_client() = default;
 };
 
-/// A queue's membership. Destroying it leaves, which waits for the keeper: do that under no lock.
+/// A queue's membership. Destroying it leaves, which waits for the limit: do that under no lock.
 class limit_member {
  public:
   virtual ~limit_member() = default;
@@ -71,7 +80,7 @@ class limit_member {
   // Neither of these blocks, or calls the client.
   /// The client has news.
   virtual void nudge() noexcept = 0;
-  /// Once false, it stays so until the client has made another statement.
+  /// Once false, it stays so until the client has made another request.
   [[nodiscard]] virtual bool holds_lease() const = 0;
 };
 

@@ -19,16 +19,16 @@ std::int64_t limiter_rules::most_cost() const noexcept {
 
 ticks limiter::widened(const rate& allowed) const noexcept { return widened_window(allowed, rules_->slack); }
 
-instant limiter::rates_open_at(std::int64_t cost) const noexcept {
+instant limiter::rates_open_at(const load& held, std::int64_t cost) const noexcept {
   instant opens = instant::min();
   for (const rate& allowed : rules_->rates) {
-    if (reserved_ >= allowed.calls) return never;
-    const std::int64_t must_expire = calls_.total() + reserved_ + 1 - allowed.calls;
+    if (held.calls >= allowed.calls) return never;
+    const std::int64_t must_expire = calls_.total() + held.calls + 1 - allowed.calls;
     if (must_expire > 0) opens = std::max(opens, after(calls_.time_of(must_expire), widened(allowed)));
   }
   for (const rate& allowed : rules_->cost_rates) {
     // If the budget was lowered under a waiting task, that task takes a whole window.
-    const std::int64_t room = allowed.calls - std::min<std::int64_t>(cost, allowed.calls) - cost_reserved();
+    const std::int64_t room = allowed.calls - std::min<std::int64_t>(cost, allowed.calls) - held.cost;
     if (room < 0) return never;
     opens = std::max(opens, after(costs_.falls_to(room), widened(allowed)));
   }
@@ -37,15 +37,19 @@ instant limiter::rates_open_at(std::int64_t cost) const noexcept {
 
 instant limiter::opens_at(const entry& candidate) const noexcept {
   const std::int64_t cost = cost_of(candidate);
-  const instant opens = std::max(paused_until_, rates_open_at(cost));
+  const instant opens = std::max(paused_until_, rates_open_at(own_load(), cost));
   return policies_ ? std::max(opens, policies_->opens(*this, cost).at) : opens;
 }
 
 opening limiter::opens(const entry& candidate) const noexcept {
   opening latest = policies_ ? policies_->opens(*this, cost_of(candidate)) : opening{};
   latest.delay_to(paused_until_, hold::throttle);
-  latest.delay_to(rates_open_at(cost_of(candidate)), hold::rate);
+  latest.delay_to(rates_open_at(own_load(), cost_of(candidate)), hold::rate);
   return latest;
+}
+
+instant limiter::opens_beside(const load& held, const load& task) const noexcept {
+  return has_room(held.weight, task.weight) ? std::max(paused_until_, rates_open_at(held, task.cost)) : never;
 }
 
 void limiter::record_call(const entry& called, instant now) {
@@ -73,7 +77,13 @@ void limiter::restore_calls(instant at, std::int64_t calls, std::int64_t cost) {
 }
 
 void limiter::correct_cost(instant at, std::int64_t change) {
-  if (!rules_->cost_rates.empty()) costs_.add(at, change);
+  if (rules_->cost_rates.empty() || change == 0) return;
+  costs_.add(at, change);
+  if (change > 0) {
+    cost_added_ += static_cast<std::uint64_t>(change);
+  } else {
+    refund_ = {std::min(refund_.amount - change, integer::max / 2), std::min(refund_.since, at)};
+  }
 }
 
 void limiter::hear(const attempt_report& report, verdict& decided) {

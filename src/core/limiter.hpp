@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include <weir/detail/entry.hpp>
@@ -51,6 +52,17 @@ struct limiter_rules {
 
 class limiter {
  public:
+  /// What some tasks take: their weight, and the number and cost of their calls that are still to come.
+  struct load {
+    std::int64_t weight = 0;
+    std::int64_t calls = 0;
+    std::int64_t cost = 0;
+
+    load& operator+=(const load& more) noexcept {
+      return *this = {weight + more.weight, calls + more.calls, cost + more.cost};
+    }
+  };
+
   explicit limiter(const limiter_rules& rules) noexcept : rules_(&rules) {}
 
   [[nodiscard]] const limiter_rules& rules() const noexcept { return *rules_; }
@@ -60,7 +72,7 @@ class limiter {
 
   /// An entry heavier than the limit fits when it would be alone.
   [[nodiscard]] bool fits_beside(std::int64_t weight_held, const entry& candidate) const noexcept {
-    return weight_held == 0 || candidate.weight <= rules_->limit - weight_held;
+    return has_room(weight_held, candidate.weight);
   }
   [[nodiscard]] bool fits(const entry& candidate) const noexcept { return fits_beside(weight_, candidate); }
 
@@ -68,6 +80,9 @@ class limiter {
   [[nodiscard]] instant opens_at(const entry& candidate) const noexcept;
   /// The same, with the reason. That of a policy comes before that of a rate which opens at the same time.
   [[nodiscard]] opening opens(const entry& candidate) const noexcept;
+
+  /// For a limiter whose holders are counted elsewhere: when one more task may start beside them, or `never`.
+  [[nodiscard]] instant opens_beside(const load& held, const load& task) const noexcept;
 
   [[nodiscard]] bool admits(const entry& candidate, instant now) const noexcept {
     return fits(candidate) && opens_at(candidate) <= now;
@@ -112,6 +127,12 @@ class limiter {
   /// Adds to the cost of the calls at that time, or takes back some of it.
   void correct_cost(instant at, std::int64_t change);
 
+  // A member of a shared limit takes its refunds, and the shared limiter applies them.
+  [[nodiscard]] cost_refund take_refund() noexcept { return std::exchange(refund_, {}); }
+  void apply_refund(const cost_refund& refund) noexcept {
+    if (refund.amount != 0) costs_.take_back(refund);
+  }
+
   /// A holder that waits for a child makes no request, so the pacer does not count it.
   void count_nested_waits(int change) noexcept { nested_waits_ += change; }
 
@@ -134,6 +155,9 @@ class limiter {
   [[nodiscard]] std::int64_t cost_reserved() const noexcept { return reserved_ + extra_cost_reserved_; }
   [[nodiscard]] std::int64_t calls_under_way() const noexcept { return holders_ - reserved_ - nested_waits_; }
   [[nodiscard]] std::int64_t calls_made() const noexcept { return calls_made_; }
+  /// All that was ever added to the log of costs. It wraps round.
+  [[nodiscard]] std::uint64_t cost_added() const noexcept { return cost_added_; }
+  [[nodiscard]] bool has_refund() const noexcept { return refund_.amount != 0; }
   [[nodiscard]] const call_log& calls() const noexcept { return calls_; }
   [[nodiscard]] const cost_log& costs() const noexcept { return costs_; }
   [[nodiscard]] instant last_call() const noexcept {
@@ -163,7 +187,11 @@ class limiter {
     extra_cost_held_ += change;
     if (is_reserved) extra_cost_reserved_ += change;
   }
-  [[nodiscard]] instant rates_open_at(std::int64_t cost) const noexcept;
+  [[nodiscard]] bool has_room(std::int64_t weight_held, std::int64_t weight) const noexcept {
+    return weight_held == 0 || weight <= rules_->limit - weight_held;
+  }
+  [[nodiscard]] load own_load() const noexcept { return {weight_, reserved_, cost_reserved()}; }
+  [[nodiscard]] instant rates_open_at(const load& held, std::int64_t cost) const noexcept;
   [[nodiscard]] ticks widened(const rate& allowed) const noexcept;
 
   const limiter_rules* rules_;
@@ -175,6 +203,8 @@ class limiter {
   // Costs beyond 1 for each, so that entries without a cost need no sums.
   std::int64_t extra_cost_held_ = 0;
   std::int64_t extra_cost_reserved_ = 0;
+  std::uint64_t cost_added_ = 0;
+  cost_refund refund_;
   instant paused_until_ = instant::min();
   call_log calls_;
   cost_log costs_;                        // Empty without cost rates.

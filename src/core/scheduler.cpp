@@ -151,6 +151,7 @@ void scheduler::set_rates(std::vector<rate> rates) {
 
 void scheduler::pause_for(duration length, std::string_view key) {
   if (to_ticks(length) == ticks::zero()) return;
+  if (is_shared_ && !key.empty()) paused_keys_.emplace_back(key);
   key_state* paused = key.empty() ? nullptr : &keep_key(key);
   (paused != nullptr ? paused->limits : queue_limiter_).pause_until(after(now_, to_ticks(length)));
   needs_time_ = true;

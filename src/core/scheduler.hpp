@@ -21,6 +21,7 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -248,10 +249,13 @@ class scheduler {
   /// Grants the first that waits under a key, or given null the first without one, if it can start.
   void grant_first_of(key_state* key, std::int32_t most_weight, std::int64_t most_cost);
 
+  /// Keys that `pause_for` has paused. The owner empties it.
+  [[nodiscard]] std::vector<std::string>& paused_keys() noexcept { return paused_keys_; }
+
   /// While a key is held elsewhere, other keys pass it.
   void set_held_elsewhere(key_state& key, bool is_held);
 
-  [[nodiscard]] const limiter& queue_limiter() const noexcept { return queue_limiter_; }
+  [[nodiscard]] limiter& queue_limiter() noexcept { return queue_limiter_; }
   [[nodiscard]] instant now() const noexcept { return now_; }
 
   // --- Nested waits (deadlock.cpp)
@@ -346,6 +350,7 @@ class scheduler {
   std::vector<rejection> rejected_;
   std::vector<std::unique_ptr<computation>> computations_;  // Not yet taken.
   std::int64_t unfinished_computations_ = 0;
+  std::vector<std::string> paused_keys_;
 
   std::int64_t waiting_ = 0;
   std::int64_t backing_off_ = 0;

@@ -1,27 +1,45 @@
 #include "core/sync_state.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <utility>
 
 namespace weir::detail {
+namespace {
+
+// A request takes time to arrive, and a refund must not seem to be for later calls than it is.
+constexpr ticks refund_margin = std::chrono::milliseconds{250};
+
+}  // namespace
 
 sync_state::figures sync_state::figures::of(const limiter& actual) noexcept {
-  return {actual.weight(), actual.reserved(), actual.calls_made(), actual.paused_until()};
+  return {actual.weight(),        actual.reserved(),   actual.calls_made(), actual.closed_until(),
+          actual.cost_reserved(), actual.cost_added(), actual.has_refund()};
 }
 
 sync_state::sync_state(scheduler& local, const queue_options& options) noexcept
-    : local_(&local), has_rates_(!options.rates.empty() || !options.per_key_rates.empty()) {}
+    : local_(&local),
+      has_rates_(!options.rates.empty() || !options.per_key_rates.empty() || !options.cost_rates.empty() ||
+                 !options.per_key_cost_rates.empty()) {}
 
-sync_state::figures sync_state::actual(const account& kept) const noexcept {
-  return figures::of(kept.key != nullptr ? kept.key->limits : local_->queue_limiter());
+limiter& sync_state::limiter_of(const account& kept) const noexcept {
+  return kept.key != nullptr ? kept.key->limits : local_->queue_limiter();
 }
 
-// Whatever changes a key's figures changes those of all tasks too.
+sync_state::figures sync_state::actual(const account& kept) const noexcept {
+  return figures::of(limiter_of(kept));
+}
+
+// A change to a key's figures alone is stated when the call that made it ends, or at once for `pause_for`.
 bool sync_state::has_news() const noexcept {
   const figures now = actual(all_);
   if (has_due_keys_ || now.weight != all_.known.weight || (has_rates_ && now != all_.known)) return true;
+  if (now.paused_until > std::max(all_.known.paused_until, local_->now()) || !local_->paused_keys().empty())
+    return true;
   const entry* next = local_->next_startable();
   if (next == nullptr || !in_line_for_) return next != nullptr || in_line_for_.has_value();
-  return next->key != in_line_for_->of_key->key || next->weight != in_line_for_->weight;
+  return next->key != in_line_for_->of_key->key || next->weight != in_line_for_->weight ||
+         cost_of(*next) != in_line_for_->cost;
 }
 
 sync_state::account& sync_state::open_account(std::string_view key) {
@@ -40,6 +58,8 @@ limit_request sync_state::make_request(std::span<const std::string> due_keys, bo
     due.has_place = due.is_due = true;
     local_->set_held_elsewhere(*due.key, false);
   }
+  for (const std::string& name : std::exchange(local_->paused_keys(), {}))
+    open_account(name).known.paused_until = instant::min();
   all_.stated_at.reset();
   for (auto& [key, kept] : keys_) kept.stated_at.reset();
   asked_.clear();
@@ -50,8 +70,8 @@ limit_request sync_state::make_request(std::span<const std::string> due_keys, bo
   for (const entry* next : local_->preview_grants(batch_)) {
     account& own = next->key != nullptr ? open_account(next->key->name) : all_;
     asks_for_due_key = asks_for_due_key || own.is_due;
-    asked_.push_back({&own, next->weight});
-    made.wants.push_back({state(own, false, made), next->weight});
+    asked_.push_back({&own, next->weight, cost_of(*next)});
+    made.wants.push_back({state(own, false, made), next->weight, cost_of(*next)});
   }
 
   for (auto& [key, kept] : keys_) {
@@ -67,15 +87,22 @@ limit_request sync_state::make_request(std::span<const std::string> due_keys, bo
 std::size_t sync_state::state(account& kept, bool keeps_place, limit_request& into) {
   if (kept.stated_at) return *kept.stated_at;
   kept.stated_at = into.holdings.size();
+  // A refund is stated only once. If the request is lost, so is it, which errs on the safe side.
+  const cost_refund refund = limiter_of(kept).take_refund();
   kept.stated = actual(kept);
   kept.keeps_place = keeps_place;
   const bool is_newly_paused = kept.stated.paused_until > std::max(kept.known.paused_until, local_->now());
-  into.holdings.push_back({.key = kept.key != nullptr ? kept.key->name : "",
-                           .weight = kept.stated.weight,
-                           .reserved = kept.stated.reserved,
-                           .new_calls = kept.stated.calls - kept.known.calls,
-                           .pause = is_newly_paused ? kept.stated.paused_until - local_->now() : ticks{},
-                           .keeps_place = keeps_place});
+  into.holdings.push_back(
+      {.key = kept.key != nullptr ? kept.key->name : "",
+       .weight = kept.stated.weight,
+       .reserved = kept.stated.reserved,
+       .new_calls = kept.stated.calls - kept.known.calls,
+       .pause = is_newly_paused ? kept.stated.paused_until - local_->now() : ticks{},
+       .keeps_place = keeps_place,
+       .reserved_cost = kept.stated.reserved_cost,
+       .new_cost = static_cast<std::int64_t>(kept.stated.cost - kept.known.cost),
+       .refund = refund.amount,
+       .refund_age = refund.amount != 0 ? local_->now() - refund.since + refund_margin : ticks{}});
   return *kept.stated_at;
 }
 
@@ -105,15 +132,16 @@ void sync_state::apply(std::span<const limit_decision> decisions) {
   close_settled_accounts();
 }
 
-// A grant that no task takes shows as a difference, and so goes back with the next statement.
+// A grant that no task takes shows as a difference, and so goes back with the next request.
 void sync_state::credit(const want& granted) {
   const auto add_to = [&](figures& known) {
     known.weight += granted.weight;
     ++known.reserved;
+    known.reserved_cost += granted.cost;
   };
   add_to(all_.known);
   if (granted.of_key != &all_) add_to(granted.of_key->known);
-  local_->grant_first_of(granted.of_key->key, granted.weight, integer::max);
+  local_->grant_first_of(granted.of_key->key, granted.weight, granted.cost);
 }
 
 void sync_state::close_settled_accounts() {

@@ -1,5 +1,8 @@
 #pragma once
 
+// Keeps what a shared limit knows of a scheduler. It makes requests from the difference, and turns decisions
+// into grants. So the scheduler reports nothing, and costs no more for being shareable.
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,8 +16,6 @@
 
 namespace weir::detail {
 
-/// Keeps what the keeper of a shared limit knows of a scheduler. It makes statements from the difference,
-/// and turns decisions into grants. So the scheduler reports nothing, and costs no more for being shareable.
 class sync_state {
  public:
   sync_state(scheduler& local, const queue_options& options) noexcept;
@@ -32,6 +33,9 @@ class sync_state {
     std::int64_t reserved = 0;
     std::int64_t calls = 0;
     instant paused_until = instant::min();
+    std::int64_t reserved_cost = 0;
+    std::uint64_t cost = 0;
+    bool has_refund = false;
 
     static figures of(const limiter& actual) noexcept;
     friend bool operator==(const figures&, const figures&) = default;
@@ -41,9 +45,9 @@ class sync_state {
     key_state* key = nullptr;  // Null for the limiter of all tasks.
     figures known{};
     bool has_place = false;  // In the limiter's line.
-    bool is_due = false;     // Its turn may have come, and no limit_request has made use of that.
+    bool is_due = false;     // Its turn may have come, and no request has made use of that.
 
-    // Of the last statement.
+    // Of the last request.
     std::optional<std::size_t> stated_at{};
     figures stated{};
     bool keeps_place = false;
@@ -52,8 +56,10 @@ class sync_state {
   struct want {
     account* of_key;  // Or that of all tasks.
     std::int32_t weight;
+    std::int64_t cost;
   };
 
+  [[nodiscard]] limiter& limiter_of(const account& kept) const noexcept;
   [[nodiscard]] figures actual(const account& kept) const noexcept;
   account& open_account(std::string_view key);
   std::size_t state(account& kept, bool keeps_place, limit_request& into);
@@ -67,7 +73,7 @@ class sync_state {
   std::vector<want> asked_;
   std::optional<want> in_line_for_;
   bool has_due_keys_ = false;
-  // Wants in one statement. While the limit is full, few can be granted at a time, and so few are sent.
+  // Wants in one request. While the limit is full, few can be granted at a time, and so few are sent.
   static constexpr std::size_t least_batch = 4;
   static constexpr std::size_t most_batch = 64;
   std::size_t batch_ = most_batch;

@@ -8,8 +8,8 @@
 #include "redis/lease.hpp"
 #include "redis/limit_protocol.hpp"
 #include "redis/link.hpp"
-#include "redis/timer_queue.hpp"
-#include "redis/wake_event.hpp"
+#include "sharing/timer_queue.hpp"
+#include "sharing/wake_event.hpp"
 
 namespace weir::detail::redis {
 

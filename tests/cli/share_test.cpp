@@ -24,6 +24,17 @@ TEST_F(sharing, workers_split_the_items_and_each_waits_for_all) {
   EXPECT_EQ(out, all + all + all);
 }
 
+TEST_F(sharing, a_file_keeps_one_limit_for_three_processes_through_a_kill) {
+  EXPECT_EQ(run(R"(line=(weir run -j1 --rate 50/s --share limit --)
+    echo x | "${line[@]}" bash -c 'touch holding; exec sleep 60' & doomed=$!; await test -e holding
+    for worker in a b c; do seq 5 | "${line[@]}" bash -c 'mkdir alone && rmdir alone && echo $1' _ > out$worker & done
+    kill -9 $doomed; wait; cat out? | wc -l
+    echo 7 > ids; weir run -a ids --share ids -- true; echo $?; cat ids)"),
+            0);
+  EXPECT_EQ(out, "15\n3\n7\n");
+  EXPECT_THAT(err, testing::HasSubstr("some other kind of file"));
+}
+
 TEST_F(sharing, with_k_each_worker_prints_its_own_items_in_order_and_once) {
   EXPECT_EQ(with_redis(R"(seq 200 > items
     for worker in a b c; do

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <weir/local_limit.hpp>
 #include <weir/redis.hpp>
 #include <weir/sqlite.hpp>
 

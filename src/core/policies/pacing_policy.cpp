@@ -14,6 +14,7 @@ namespace {
 constexpr ticks pace_memory = std::chrono::minutes{1};
 // Under a stated rate, refusals that are further apart than this many successes are strays.
 constexpr std::int64_t successes_between_strays = 100;
+constexpr ticks believable_excess = std::chrono::milliseconds{40};
 
 class planning final : public computation {
  public:
@@ -52,8 +53,13 @@ void pacing_policy::hear_refusal(const attempt_report& report, const limiter& ow
   ++refusals_heard_;
   ++extras_of(*report.task).refusals.taught;
   awaited_ = nullptr;  // A plan that is being made lacks this refusal.
-  const bool is_as_stated = report.stated_wait && to_ticks(*report.stated_wait) == decided.pause;
-  pacer_->note_refusal({{report.call_number, report.calls_at_once}, report.end, decided.pause, is_as_stated});
+  // Where refusals have made the pause much longer than the stated wait, that wait is not to be believed.
+  const ticks stated = to_ticks(report.stated_wait.value_or(duration{}));
+  const bool is_as_stated = report.stated_wait && decided.pause <= stated + believable_excess;
+  pacer_->note_refusal({{report.call_number, report.calls_at_once},
+                        report.end,
+                        is_as_stated ? stated : decided.pause,
+                        is_as_stated});
 }
 
 void pacing_policy::note_call(const entry& /*called*/, const limiter& owner, instant now) {

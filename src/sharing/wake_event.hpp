@@ -11,7 +11,7 @@
 #include <chrono>
 #include <system_error>
 
-namespace weir::detail::redis {
+namespace weir::detail {
 
 /// Lets one thread sleep until a socket is readable, a time has come, or another thread notifies it.
 class wake_event {
@@ -43,4 +43,4 @@ class wake_event {
   std::atomic<bool> is_set_{false};
 };
 
-}  // namespace weir::detail::redis
+}  // namespace weir::detail

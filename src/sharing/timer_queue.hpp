@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace weir::detail::redis {
+namespace weir::detail {
 
 /// When each key is to be asked for again.
 class timer_queue {
@@ -25,6 +25,8 @@ class timer_queue {
   void remove(const std::string& key) {
     if (const auto found = by_key_.extract(key)) by_time_.erase(found.mapped());
   }
+
+  [[nodiscard]] bool empty() const noexcept { return by_time_.empty(); }
 
   [[nodiscard]] time_point next() const {
     return by_time_.empty() ? time_point::max() : by_time_.begin()->first;
@@ -46,4 +48,4 @@ class timer_queue {
   std::unordered_map<std::string, by_time::iterator> by_key_;
 };
 
-}  // namespace weir::detail::redis
+}  // namespace weir::detail
