@@ -56,8 +56,9 @@ asio::awaitable<exit_code> batch::run(signals& received) {
   spawn(control_.handle_signals(received));
   spawn(keep_ticking());
   // A shared limit is the same for all its queues.
-  if (parts_.work.may_state_quotas() && !options_.limits.share)
+  if (parts_.work.may_state_quotas() && !options_.limits.share) {
     spawn(opening_.open(queue_, options_.limits.jobs));
+  }
   if (state_) spawn(keep_taking_checkpoints());
   try {
     co_await read_input();
@@ -224,8 +225,9 @@ weir::redis_options batch::redis_options() {
 std::unique_ptr<batch_state> batch::open_state() {
   if (!options_.state && options_.output.results) {
     output_file results{*options_.output.results};
-    if (results.size() != 0)
+    if (results.size() != 0) {
       results.refuse("it is not empty; remove it, or add the --state that it was written with");
+    }
     results.become_output(0);
   }
   if (!options_.state) return nullptr;

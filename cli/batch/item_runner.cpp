@@ -43,8 +43,9 @@ asio::awaitable<void> item_runner::run(item_context& context) {
   if (halted != nullptr && parts_.state == nullptr && context.ended.status == ending::interrupted) {
     context.ended.status = ending::failed;
     context.ended.was_left = context.ended.last.number == 0;
-    if (context.ended.was_left)
+    if (context.ended.was_left) {
       context.ended.error = (context.page == 0 ? "not tried: " : "not finished: ") + *halted;
+    }
   }
   context.prepared.reset();
   shared_.halted.halt_if_too_many_failed();

@@ -131,8 +131,9 @@ void add_status_flags(CLI::App& command, status_options& chosen) {
   output
       .value("--format", "raw|json", "json prints each item's record",
              [&](word name) {
-               if (name != "raw" && name != "json")
+               if (name != "raw" && name != "json") {
                  throw std::invalid_argument("must be raw or json, not '" + name + "'");
+               }
                chosen.is_json = name == "json";
              })
       .excludes(summary);

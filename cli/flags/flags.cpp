@@ -102,8 +102,9 @@ request parse_flags(std::span<char*> arguments) {
   if (dashes != arguments.end()) operands.insert(operands.end(), dashes + 1, arguments.end());
 
   if (app.got_subcommand("status")) {
-    if (operands.size() != 1 || batch.input.arguments)
+    if (operands.size() != 1 || batch.input.arguments) {
       refuse_usage(app, "usage: weir status [OPTIONS] STATE");
+    }
     status.state = operands.front();
     return status;
   }

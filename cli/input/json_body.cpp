@@ -18,8 +18,9 @@ json_body::json_body(const spool& body) : is_too_large_(body.size() > largest_js
 }
 
 std::string json_body::problem() const try {
-  if (is_too_large_)
+  if (is_too_large_) {
     return fmt::format("is larger than the limit of {} MiB for JSON", largest_json_body >> 20);
+  }
   if (text_.empty()) return "is empty, not JSON";
   require_json(without_byte_order_marks(text_), json_dialect::python);
   return {};

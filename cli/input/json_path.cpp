@@ -57,8 +57,9 @@ void follow_path(std::string_view path, json_value value, json_path::matches& fo
     found = {value, found.count + 1};
   } else if (value.kind() == json_kind::array) {
     const std::optional<std::int64_t> index = take_index(path);
-    if (const auto element = index ? element_at(value, *index) : std::nullopt)
+    if (const auto element = index ? element_at(value, *index) : std::nullopt) {
       follow_path(path, *element, found);
+    }
   } else {
     json_value::children members{value};
     while (const std::optional<json_value> member = members.next()) {

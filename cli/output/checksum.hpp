@@ -11,8 +11,9 @@ namespace cli {
 class checksum {
  public:
   void add(std::string_view bytes) noexcept {
-    if (!bytes.empty())
+    if (!bytes.empty()) {
       value_ = ::crc32_z(value_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+    }
   }
   [[nodiscard]] std::uint32_t value() const noexcept { return static_cast<std::uint32_t>(value_); }
 

@@ -53,8 +53,9 @@ void console::flush() {
 }
 
 void console::end_cut_line() {
-  if (!std::exchange(may_have_cut_line_, false) || last_byte_written(STDOUT_FILENO).value_or('\n') == '\n')
+  if (!std::exchange(may_have_cut_line_, false) || last_byte_written(STDOUT_FILENO).value_or('\n') == '\n') {
     return;
+  }
   write(stream::out, "\n");
   say("the output ended in a line that was cut short; what follows begins on a new line");
 }

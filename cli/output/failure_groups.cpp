@@ -33,8 +33,9 @@ void failure_groups::add(std::string_view reason, std::string_view item_name) {
   std::string own_words{reason};
   // A server often quotes the item that it refuses.
   const std::size_t quoted = own_words.find(item_name, own_words.find(": "));
-  if (quoted != std::string::npos && kind_of_failure(item_name).size() > 1)
+  if (quoted != std::string::npos && kind_of_failure(item_name).size() > 1) {
     own_words.erase(quoted, item_name.size());
+  }
   const std::string kind = kind_of_failure(own_words);
   if (groups_.size() == most_groups && !groups_.contains(kind)) return;
   group& found = groups_[kind];

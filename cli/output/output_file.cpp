@@ -27,8 +27,9 @@ output_file::output_file(std::string name) : name_(std::move(name)) {
 void output_file::open(int flags) {
   file_ = own(::open(name_.c_str(), flags | O_RDWR | O_APPEND | O_CLOEXEC, 0666), "open " + name_,
               exit_code::bad_usage);
-  if (::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  if (::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     refuse("another run is writing it");
+  }
 }
 
 std::int64_t output_file::size() const { return file_.is_open() ? ::lseek(file_.get(), 0, SEEK_END) : 0; }

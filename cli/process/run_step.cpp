@@ -27,8 +27,9 @@ std::optional<path_template> parse_output_path(const std::optional<std::string>&
   if (text.value_or("-") == "-") return std::nullopt;
   const std::optional<int> number = descriptor_named_by(*text);
   if (number == STDOUT_FILENO) return std::nullopt;
-  if (number)
+  if (number) {
     throw fatal_error(exit_code::bad_usage, "-o names a file; for a descriptor, redirect weir's output");
+  }
   path_template path{*text, templates};
   std::error_code absent;
   if (text->ends_with('/') || (!path.has_placeholder() && std::filesystem::is_directory(*text, absent))) {

@@ -67,8 +67,9 @@ std::vector<std::string> input_columns::cells_of_object(json_value object) {
 
 std::string unique_names::add(const std::string& name) {
   std::string free = name;
-  while (!last_suffixes_.try_emplace(free, 1).second)
+  while (!last_suffixes_.try_emplace(free, 1).second) {
     free = fmt::format("{}_{}", name, ++last_suffixes_[name]);
+  }
   return free;
 }
 

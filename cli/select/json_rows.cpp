@@ -20,8 +20,9 @@ spool json_rows::rows(const item& input, const attempt& made) {
   std::vector<std::string> keys;
   for (const std::string& wanted : values_.names()) {
     const std::string name = names.add(wanted);
-    if (name != wanted)
+    if (name != wanted) {
       notes_.insert(fmt::format("the name '{}' was taken, so --select used '{}'", wanted, name));
+    }
     keys.push_back(json_string(name));
   }
 
@@ -62,8 +63,9 @@ std::string json_rows::own_members(const item& input, unique_names& names) {
 }
 
 std::string json_rows::string_of(const std::string& text) {
-  if (!is_utf8(text))
+  if (!is_utf8(text)) {
     notes_.emplace("some of the input is not UTF-8, and is printed with U+FFFD for those bytes");
+  }
   return json_string(as_valid_utf8(text));
 }
 

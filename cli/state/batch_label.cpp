@@ -7,6 +7,7 @@
 #include "exit_code.hpp"
 #include "http/http_step.hpp"
 #include "state/digest.hpp"
+#include "state/listing.hpp"
 #include "state/location.hpp"
 #include "state/send_marks.hpp"
 #include "state/stored_layout.hpp"
@@ -27,6 +28,13 @@ std::string spelled(const batch_label& label) {
       exit_code::bad_usage,
       "the state belongs to a different command; add --command-changed to keep its finished items, "
       "or name another state to start afresh");
+}
+
+bool has_printed_pages(const weir::store& items) {
+  bool is_found = false;
+  for_each_record(items, std::nullopt,
+                  [&](const weir::record& each) { is_found = is_found || !each.progress.empty(); });
+  return is_found;
 }
 
 batch_label label_for(const batch_options& options) {
@@ -68,7 +76,9 @@ label_match check_label(const weir::store& items, const batch_options& options) 
   const batch_label ours = label_for(options);
   if (found->kind == ours.kind && found->command_digest == ours.command_digest) return label_match::same;
   // So a mistyped command can be corrected. In Redis, another worker may be about to end an item.
-  if (counts.succeeded + counts.failed == 0 && !is_url(*options.state)) return label_match::unused;
+  if (counts.succeeded + counts.failed == 0 && !is_url(*options.state) && !has_printed_pages(items)) {
+    return label_match::unused;
+  }
   if (!options.command_changed) refuse_changed_command();
   return label_match::changed_with_consent;
 }

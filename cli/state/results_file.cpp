@@ -27,8 +27,9 @@ std::string format_digest_of(const batch_options& options) {
   const output_options& output = options.output;
   std::string format = fmt::format("{:d}{:d}{:d}", output.is_json, output.is_csv, output.is_tagged);
   for (const std::string& each : output.selections) format += '\0' + each;
-  if (const auto* http = std::get_if<http_options>(&options.work))
+  if (const auto* http = std::get_if<http_options>(&options.work)) {
     format += '\n' + http->paging.each.value_or("");
+  }
   return digest_of(format);
 }
 

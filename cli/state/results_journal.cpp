@@ -26,8 +26,9 @@ void append_little_endian(std::string& bytes, std::uint64_t value, std::size_t s
 template <class Number>
 Number take_little_endian(std::string_view& bytes, std::size_t size) {
   std::uint64_t value = 0;
-  for (std::size_t at = 0; at < size; ++at)
+  for (std::size_t at = 0; at < size; ++at) {
     value |= std::uint64_t{static_cast<unsigned char>(bytes[at])} << (8 * at);
+  }
   bytes.remove_prefix(size);
   return static_cast<Number>(value);
 }

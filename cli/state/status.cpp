@@ -111,8 +111,9 @@ void print_status(const status_options& options) {
     to.write(stream::out, fmt::format("{} succeeded, {} failed, {} running, {} pending\n", counts.succeeded,
                                       counts.failed, counts.running, counts.pending));
     if (options.is_summary) print_summary(to, items, label.has_value());
-    if (is_url(options.state))
+    if (is_url(options.state)) {
       to.say("to drop this state, once no worker uses it: " + drop_command(options.state));
+    }
   }
   to.flush();
 }

@@ -30,8 +30,9 @@ asio::awaitable<void> write_layout(const weir::store& items, const stored_layout
 }
 
 void erase_layout(const weir::store& items) {
-  for (const char* name : {first_header_name, header_name})
+  for (const char* name : {first_header_name, header_name}) {
     items.put(name, std::nullopt, weir::blocking).value();
+  }
 }
 
 }  // namespace cli

@@ -99,7 +99,7 @@ TEST_F(results, a_file_that_is_not_the_states_is_refused_untouched) {
       {"sed -i s/x1/y1/ out.csv", "", "it differs from the results"},
       {": > out.csv", "", "it lacks the results"},
       {":", "--select .n", "another --format, --select"},
-      {"printf 'id,new\\n1,a\\n3,b\\n' > in", "", "its columns are not those of this input"},
+      {R"(printf 'id,new\n1,a\n3,b\n' > in)", "", "its columns are not those of this input"},
   };
   for (const example& each : examples) {
     EXPECT_EQ(with_answers(

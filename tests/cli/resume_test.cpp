@@ -150,6 +150,13 @@ TEST_F(resuming, a_host_that_is_stopped_leaves_rows_without_a_state_and_pending_
   EXPECT_THAT(err, HasSubstr("weir: stopping for 127.0.0.1:"));
 }
 
+TEST_F(resuming, the_pages_of_one_command_are_not_continued_by_another_unasked) {
+  EXPECT_EQ(run(R"(weir http --paginate --rate 1/h --state s.db "$API/old/{}/issues" ::: a > out &
+    await test -s out; kill $!; wait $!; weir http --paginate --state s.db "$API/new/{}/issues" ::: a)"),
+            2);
+  EXPECT_THAT(err, HasSubstr("the state belongs to a different command"));
+}
+
 TEST_F(resuming, a_rate_and_a_stated_pause_hold_across_restarts) {
   EXPECT_EQ(
       run(R"(weir run --rate 1/h --state s.db -- touch ::: a; timeout 1 weir run --rate 1/h --state s.db -- touch ::: b; ls ?
@@ -171,17 +178,17 @@ INSTANTIATE_TEST_SUITE_P(of, killed_results, testing::Bool(),
 TEST_P(killed_results, are_byte_for_byte_those_of_an_undisturbed_run) {
   constexpr int kills_in_script = 10;
   std::mt19937 chance = seeded_chance();
-  const std::string work = GetParam()
-                               ? R"(--paginate --each . --select .title --select page=.id "$API/{.id}/issues)"
-                               : R"(--select .company.name "$API/people/{.id})";
+  const std::string work =
+      GetParam() ? "work=(--paginate --each . --select .title --select page=.id); path=/{.id}/issues"
+                 : "work=(--select .company.name); path=/people/{.id}";
   for (int kills = 0; kills < (is_long_form() ? 1000 : kills_in_script); kills += kills_in_script) {
-    std::string percents;
-    for (int each = 0; each < kills_in_script; ++each)
-      percents += std::to_string(between(chance, 5, 110)) + ' ';
-    ASSERT_EQ(run("percents=(" + percents +
-                  R"sh(); start_api API --latency 0-4; { echo id; seq 40; echo 3; } > in.csv
-      batch() { exec weir http -a in.csv -k -j8 --format csv --state s.db --results out.csv )sh" +
-                  work + (GetParam() ? "?only=/7/issues" : "?only=/people/7") + R"sh(&status=404" 2> said; }
+    std::string setting = work + "; percents=(";
+    for (int each = 0; each < kills_in_script; ++each) {
+      setting += std::to_string(between(chance, 5, 110)) + ' ';
+    }
+    ASSERT_EQ(run(setting + R"sh(); start_api API --latency 0-4; { echo id; seq 40; echo 3; } > in.csv
+      url="$API$path?status=404&only=$(sed s/{.id}/7/ <<< $path)"
+      batch() { exec weir http -a in.csv -k -j8 --format csv --state s.db --results out.csv "${work[@]}" "$url" 2> said; }
       # An item that was under way in five kills in a row has failed, and runs again in the next run.
       has_ended() { [ $1 = 1 ] && [ $(grep -c 'weir: failed' said) = 1 ]; }
       check() { cmp out.csv expected || exit; rm s.db* out.csv; }

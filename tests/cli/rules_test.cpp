@@ -114,8 +114,9 @@ TEST_F(rules, a_trace_names_each_item) {
   EXPECT_EQ(run("weir run --trace t.json -- true ::: one two"), 0);
   const nlohmann::json trace = nlohmann::json::parse(contents("t.json"));
   std::set<std::string> names;
-  for (const nlohmann::json& each : trace.is_array() ? trace : trace.at("traceEvents"))
+  for (const nlohmann::json& each : trace) {
     names.insert(each.value("name", ""));
+  }
   EXPECT_THAT(names, testing::IsSupersetOf({"one", "two"}));
 }
 
