@@ -49,8 +49,10 @@ void claim_queue::remove(tracked_item& leaving) {
 void claim_queue::fill_quota(keys::iterator key) {
   auto& [in_quota, parked] = key->second;
   for (; in_quota < key_quota_ && !parked.empty(); ++in_quota) {
-    (*parked.begin())->is_in_key_quota = true;
-    ready_.insert(parked.extract(parked.begin()));
+    auto next = parked.extract(parked.begin());
+    next.value()->is_in_key_quota = true;
+    if (has_fair_keys_) note_arrival(*next.value());
+    ready_.insert(std::move(next));
   }
   if (in_quota == 0) keys_.erase(key);
 }

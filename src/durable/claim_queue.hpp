@@ -4,12 +4,14 @@
 //
 // Each key may have only a few items that are ready to be claimed, or are claimed and not yet called. Its
 // others are parked until one of those has been called or has left. So a busy key neither hides the other
-// keys nor gets all its items claimed.
+// keys nor gets all its items claimed. With fair keys, an item that stops being parked counts as having just
+// arrived, so keys take turns.
 //
 // Two kinds of item stand apart. One that another worker holds is only looked at now and then. One that a
 // running task waits for is claimed whether or not there is room, since that task may be what takes the room.
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <set>
@@ -24,6 +26,10 @@ class claim_queue {
  public:
   using items = std::vector<item_ptr>;
 
+  explicit claim_queue(bool has_fair_keys) noexcept : has_fair_keys_(has_fair_keys) {}
+
+  /// Gives a new item its place in the order.
+  void note_arrival(tracked_item& item) noexcept { item.arrival = arrivals_++; }
   void set_key_quota(std::size_t items_for_each_key) noexcept { key_quota_ = items_for_each_key; }
 
   void push(tracked_item& waiting);
@@ -66,6 +72,8 @@ class claim_queue {
   list<tracked_item> held_;
   keys keys_;
   std::size_t key_quota_ = 1;
+  std::uint64_t arrivals_ = 0;
+  bool has_fair_keys_;
 };
 
 }  // namespace weir::detail::inline WEIR_ABI

@@ -268,7 +268,7 @@ void dispatcher::on_broken(const failure& cause) {
 // --- Following the machines
 
 void dispatcher::track(const item_ptr& item) {
-  item->arrival = arrivals_++;
+  unclaimed_.note_arrival(*item);
   items_.emplace(item->id, item);
 }
 

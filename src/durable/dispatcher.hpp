@@ -162,8 +162,7 @@ class dispatcher final : public store_thread::client, public std::enable_shared_
   effects effects_;   // Empty whenever the lock is free.
 
   std::unordered_map<std::string_view, item_ptr> items_;  // By id.
-  claim_queue unclaimed_;
-  std::uint64_t arrivals_ = 0;
+  claim_queue unclaimed_{port_.has_fair_keys()};
   std::size_t queued_ = 0;   // Items that are `submitting` or `queued`.
   std::size_t running_ = 0;  // Items that are `running`.
   /// The item that each task of our task queue waits for, if it is in a `run`.

@@ -53,6 +53,8 @@ bool dispatcher::plan(bool is_tick) {
 std::size_t dispatcher::room(const queue_demand& demand) const {
   if (runs_alone_ != nullptr || is_claim_deferred_) return 0;
   std::size_t wanted = demand.is_held_only_by_keys ? demand.limit : minus(demand.limit, queued_);
+  // A store knows nothing of keys, so only the task queue can let those of its backlog take turns.
+  if (port_.has_fair_keys() && takes_backlog() && !store_->is_shared) wanted = most_in_one_claim;
   // Beside a long task a claim takes no time, and one made ahead would keep an idle worker from the item.
   const bool are_tasks_brief =
       last_task_time_ < std::max<ticks>(longest_brief_task, 20 * store_->round_trip());

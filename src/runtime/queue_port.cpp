@@ -15,6 +15,8 @@ queue_demand queue_port::demand() const {
   });
 }
 
+bool queue_port::has_fair_keys() const noexcept { return queue_->options().fair_keys; }
+
 void queue_port::add(task& added, const task_options& options) const {
   added.records_own_call = true;
   queue_->adopt(added);

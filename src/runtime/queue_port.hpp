@@ -40,6 +40,7 @@ class queue_port {
   [[nodiscard]] const std::shared_ptr<engine>& queue() const noexcept { return queue_; }
 
   [[nodiscard]] queue_demand demand() const;
+  [[nodiscard]] bool has_fair_keys() const noexcept;
 
   // --- Tasks
 

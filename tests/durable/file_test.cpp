@@ -1,7 +1,21 @@
 #include <sqlite3.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "durable/stores.hpp"
+
+namespace {
+std::atomic<int> syncs_of_files;
+}
+
+// These take the place of the C library's, also for SQLite.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+extern "C" int fsync(int descriptor) {
+  ++syncs_of_files;
+  return static_cast<int>(syscall(SYS_fsync, descriptor));
+}
+extern "C" int fdatasync(int descriptor) { return fsync(descriptor); }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace durable {
 namespace {
@@ -93,6 +107,21 @@ TEST_F(state_file, finds_ids_on_both_sides_of_an_extension_of_its_index) {
     expect_all(reader);
   }
   expect_all(open());
+}
+
+TEST_F(state_file, is_synced_for_adds_which_share_that_and_not_for_runs) {
+  const weir::store items = open();
+  weir::task_queue queue;
+  weir::durable_queue work{items, queue};
+  const auto syncs_for = [](const std::function<void()>& action) {
+    const int before = syncs_of_files;
+    action();
+    return syncs_of_files - before;
+  };
+  EXPECT_GE(syncs_for([&] { work.add("a", "", blocking); }), 1);
+  EXPECT_EQ(syncs_for([&] { EXPECT_TRUE(run(work, "b").get()); }), 0);
+  EXPECT_GE(syncs_for([&] { items.sync(blocking); }), 1);
+  EXPECT_LT(syncs_for([&] { add_all(work, numbered(1000)); }), 1000);
 }
 
 TEST_F(state_file, is_private_and_alone_once_closed) {

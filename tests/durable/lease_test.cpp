@@ -230,6 +230,19 @@ TEST_F(shared_store, workers_restore_what_a_snapshot_lacks) {
   EXPECT_EQ(calls.events().size(), called);
 }
 
+TEST_F(shared_store, add_completes_once_a_lagging_replica_has_it) {
+  server->call({"CONFIG", "SET", "repl-diskless-sync", "no"});
+  const weir::test::delay_proxy far{server->port(), 60ms};
+  const weir::test::redis_server replica{{"--replicaof", "127.0.0.1", std::to_string(far.port())}};
+  ASSERT_TRUE(
+      eventually([&] { return replica.call({"INFO"}).text.find("link_status:up") != std::string::npos; }));
+  weir::durable_queue work{open(), queue};
+  work.add("a", "a", blocking);
+  server->kill();
+  replica.call({"REPLICAOF", "NO", "ONE"});
+  EXPECT_THAT(ids_in(weir::redis_store(replica.url())), ElementsAre("a"));
+}
+
 TEST(write_log, gives_what_follows_a_mark_unless_that_has_been_dropped) {
   using weir::detail::redis::command;
   weir::detail::redis::write_log log{50};  // Two entries for each file.

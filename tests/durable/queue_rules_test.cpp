@@ -149,6 +149,27 @@ TEST_P(any_store, rates_and_pauses_hold_across_a_restart) {
   EXPECT_THAT(calls.events(), ElementsAre("c"));
 }
 
+TEST_F(with_store, quiet_key_does_not_wait_for_a_busy_one_under_fair_keys) {
+  const weir::store items = open();
+  for (const bool has_handler : {false, true}) {
+    weir::task_queue queue{{.limit = 1, .paused = true, .fair_keys = true}};
+    std::optional<weir::durable_queue> work;
+    has_handler ? work.emplace(items, queue, handler) : work.emplace(items, queue);
+    for (const std::string& id : numbered(51)) {
+      const weir::task_options options{.key = id == "50" ? "quiet" : "busy"};
+      has_handler ? void(work->add(id, id, options, asio::use_future)) : void(run(*work, id, options));
+    }
+    ASSERT_TRUE(eventually(
+        [&] { return counts_of(items).pending == 51 && queue.pending() >= (has_handler ? 51U : 1U); }));
+    const auto earlier = std::ssize(calls.events());
+    queue.resume();
+    work->on_idle(blocking);
+    const std::vector<std::string> order = calls.events();
+    EXPECT_LE(std::find(order.begin() + earlier, order.end(), "50") - order.begin() - earlier, 2);
+    EXPECT_EQ(*items.forget_older_than(0s, blocking), 51U);
+  }
+}
+
 TEST_F(with_store, attempt_of_an_item_states_quotas_and_outages) {
   weir::task_queue queue{1};
   const auto speak = [&](const std::string& id, weir::attempt& now) -> weir::result<void> {
