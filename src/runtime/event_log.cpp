@@ -3,6 +3,7 @@
 #include <new>
 #include <utility>
 
+#include "runtime/runner.hpp"
 #include "runtime/unobserved.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
@@ -17,7 +18,7 @@ event& event_log::append(event_kind kind) {
 
 void event_log::note_added(const task& added, const task_options& options) noexcept try {
   if (!options.name.empty() || !options.key.empty()) {
-    labels_.emplace(added.id, labels{std::string{options.name}, std::string{options.key}});
+    labels_.emplace(id_of(added), labels{std::string{options.name}, std::string{options.key}});
   }
   note(event::added, added, 0, 0, nullptr);
 } catch (const std::bad_alloc&) {
@@ -27,15 +28,14 @@ void event_log::note_added(const task& added, const task_options& options) noexc
 void event_log::note(event_kind kind, const task& subject, std::int64_t attempt, std::size_t slot,
                      const cause_ptr& failed) noexcept try {
   event& noted = append(kind);
-  noted.id = subject.id;
+  noted.id = id_of(subject);
   noted.attempt = attempt;
   noted.slot = slot;
   if (failed) noted.failure = access::make<failure>(failed);
-  if (kind == event::started) has_had_turn_ = false;  // It should be heard before the call.
   if (kind == event::started && last_reason_ != hold::limit && last_key_.empty())
     last_reason_ = hold::nothing;
 
-  const auto known = labels_.empty() ? labels_.end() : labels_.find(subject.id);
+  const auto known = labels_.empty() ? labels_.end() : labels_.find(noted.id);
   if (known == labels_.end()) return;
   noted.name = known->second.name;
   noted.key = known->second.key;

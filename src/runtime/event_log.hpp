@@ -44,6 +44,12 @@ class event_log {
     now_ = never;
     has_had_turn_ = false;
   }
+  /// Has what was noted delivered in this update.
+  void hurry() noexcept {
+    is_urgent_ = true;
+    has_had_turn_ = false;
+  }
+  [[nodiscard]] bool is_due() const noexcept { return is_urgent_ || noted_.size() >= batch_size; }
   /// Whether events wait, and nobody is delivering.
   [[nodiscard]] bool needs_delivery() const noexcept { return !noted_.empty() && !is_delivering_; }
   [[nodiscard]] bool has_had_turn() const noexcept { return has_had_turn_; }
@@ -54,6 +60,7 @@ class event_log {
   void begin_delivery() noexcept {
     batch_.swap(noted_);
     is_delivering_ = true;
+    is_urgent_ = false;
   }
   void end_delivery() noexcept {
     is_delivering_ = false;
@@ -70,6 +77,7 @@ class event_log {
     std::string key;
   };
 
+  static constexpr std::size_t batch_size = 128;
   static constexpr std::size_t most_waiting = 4096;
 
   event& append(event_kind kind);
@@ -78,14 +86,15 @@ class event_log {
   const context_clock* clock_;
 
   std::vector<event> noted_;
-  std::unordered_map<std::uint64_t, labels>
-      labels_;  // By id. The scheduler forgets them before a task settles.
+  // By id. The scheduler forgets them before a task settles.
+  std::unordered_map<std::uint64_t, labels> labels_;
   hold last_reason_ = hold::nothing;
   std::string last_key_;
   instant last_until_ = never;
   instant now_ = never;  // Read once in an update.
   bool is_delivering_ = false;
   bool has_had_turn_ = false;
+  bool is_urgent_ = false;
 
   // These belong to whoever is delivering.
   std::vector<event> batch_;

@@ -27,7 +27,7 @@ bool queue_port::begin_call(task& granted) const {
   bool may_call = false;
   // Two updates, since only the end of the first notices that a shared limit's lease has run out.
   if (queue_->listener() != nullptr) queue_->update([](queue_state& /*unchanged*/) {});
-  queue_->update([&](queue_state& state) { may_call = state.record_call(*granted.run_by); });
+  queue_->update([&](queue_state& state) { may_call = state.record_call(*granted.run_by()); });
   return may_call;
 }
 
@@ -37,7 +37,7 @@ void queue_port::cancel(task& unwanted) const {
 
 void queue_port::cancel_if_uncalled(task& unwanted) const {
   queue_->update([&](queue_state& state) {
-    if (unwanted.run_by == nullptr) state.cancel(unwanted);
+    if (unwanted.run_by() == nullptr) state.cancel(unwanted);
   });
 }
 

@@ -65,8 +65,8 @@ cause_ptr queue_state::try_begin(permit_task& wanted, const task_options& option
 
 void queue_state::count_in(task& added, const task_options& options, cause_ptr refusal) noexcept {
   ++unfinished_;
-  added.id = ++last_id_;
-  if (added.is_permit) ++permits_;
+  set_id(added, ++last_id_);
+  if (added.is_permit) ++reasons_to_follow_up_;
   if (added.owner != nullptr)
     added.references.store(2, std::memory_order_relaxed);  // The caller's, and ours.
   if (events_) events_->note_added(added, options);
@@ -77,7 +77,8 @@ void queue_state::count_in(task& added, const task_options& options, cause_ptr r
 
 cause_ptr queue_state::refusal_of(const task& added, const task_options& options, arrival how) const {
   if (added.failed) return added.failed;
-  if (const char* fault = scheduler_.fault_in(options)) return cause_of(errc::invalid_task, fault);
+  const char* fault = &options == &default_options ? nullptr : scheduler_.fault_in(options);
+  if (fault != nullptr) return cause_of(errc::invalid_task, fault);
   if (is_shut_down_) return cause_of(errc::cancelled);
   if (is_closed_ && how != arrival::as_part_of_a_range) return cause_of(errc::closed);
   return nullptr;
@@ -94,15 +95,15 @@ bool queue_state::withdraw(task& added) noexcept {
 }
 
 void queue_state::cancel(task& unwanted) {
-  if (unwanted.run_by != nullptr) {
-    request_stop(*unwanted.run_by, stop_reason::cancelled);
+  if (unwanted.run_by() != nullptr) {
+    request_stop(*unwanted.run_by(), stop_reason::cancelled);
   } else if (unwanted.state != phase::outside && unwanted.state != phase::running) {
     fail(unwanted, cause_of(errc::cancelled));
   }
 }
 
 void queue_state::fail(task& uncalled, cause_ptr reason) noexcept {
-  WEIR_ASSERT(uncalled.run_by == nullptr);
+  WEIR_ASSERT(uncalled.run_by() == nullptr);
   if (uncalled.state == phase::awaiting_room) uncalled.was_refused = uncalled.owner != nullptr;
   scheduler_.remove(uncalled);
   uncalled.failed = std::move(reason);
@@ -110,13 +111,13 @@ void queue_state::fail(task& uncalled, cause_ptr reason) noexcept {
 }
 
 void queue_state::settle(task& ended) noexcept {
-  WEIR_ASSERT(!ended.settled && ended.run_by == nullptr && unfinished_ > 0);  // Exactly once.
+  WEIR_ASSERT(!ended.settled && ended.run_by() == nullptr && unfinished_ > 0);  // Exactly once.
   const bool holds_slot = ended.state == phase::running;
   if (events_)
     events_->note(event::settled, ended, attempt_number(ended) - (holds_slot ? 0 : 1), 0, ended.failed);
   if (holds_slot) scheduler_.finish(ended);
   count_outcome(ended.failed ? std::optional{ended.failed->code} : std::nullopt);  // Before anyone wakes.
-  if (ended.is_permit) --permits_;
+  if (ended.is_permit) --reasons_to_follow_up_;
   const bool is_counted = ended.owner != nullptr;  // A feed may reuse its item as soon as it hears.
   ended.settled.store(true, std::memory_order_release);
   if (ended.observer != nullptr) ended.observer->on_settled(*this, ended);
@@ -146,7 +147,10 @@ void queue_state::begin_attempt(runner& self, task& granted, instant now) {
   scheduler::begin(granted);
   self.must_record_call = granted.is_permit || granted.records_own_call || scheduler_.needs_time_for(granted);
   if (!self.must_record_call) scheduler_.count_call(granted);
-  if (events_) events_->note(event::started, granted, self.number_, self.slot_, nullptr);
+  if (events_) {
+    events_->note(event::started, granted, self.number_, self.slot_, nullptr);
+    if (self.kind == nullptr) events_->hurry();  // A plain call may block this thread for long.
+  }
   if (history) tell_history_of_call(granted);
   if (granted.observer != nullptr) granted.observer->on_begun(*this, granted);
 }
@@ -164,17 +168,23 @@ bool queue_state::record_call(runner& self) {
 }
 
 void queue_state::end_attempt(runner& self, attempt_report& report) {
-  if (self.nested_wait != nullptr) nested.remove(self);
-  task& ended = runners.detach(self);
-  if (events_) {
-    const bool was_called = report.outcome != attempt_outcome::not_called;
-    events_->note(event::ended, ended, self.number_, self.slot_,
-                  was_called ? report.failure : cause_of(errc::cancelled));
-  }
-  if (report.outcome != attempt_outcome::succeeded) return end_failed_attempt(ended, report, self.stopped_by);
-  scheduler_.end_attempt(ended, report);
+  if (report.outcome == attempt_outcome::succeeded) return end_successful_attempt(self);
+  const bool was_called = report.outcome != attempt_outcome::not_called;
+  end_failed_attempt(detach(self, was_called ? report.failure : cause_of(errc::cancelled)), report, self.stopped_by);
+}
+
+void queue_state::end_successful_attempt(runner& self) {
+  task& ended = detach(self, nullptr);
+  scheduler_.end_attempt(ended, attempt_report{});
   if (history) tell_history_of_pauses(ended.key);
   settle(ended);
+}
+
+task& queue_state::detach(runner& self, const cause_ptr& failed) {
+  if (self.nested_wait != nullptr) nested.remove(self);
+  task& ended = runners.detach(self);
+  if (events_) events_->note(event::ended, ended, self.number_, self.slot_, failed);
+  return ended;
 }
 
 void queue_state::end_failed_attempt(task& ended, attempt_report& report, stop_reason stopped) {
@@ -229,7 +239,7 @@ void queue_state::stop_running(stop_reason reason) {
 
 void queue_state::follow_up() {
   for (entry* late : scheduler_.overdue()) {
-    if (runner* busy = static_cast<task*>(late)->run_by) request_stop(*busy, stop_reason::timed_out);
+    if (runner* busy = static_cast<task*>(late)->run_by()) request_stop(*busy, stop_reason::timed_out);
   }
   scheduler_.overdue().clear();
 
@@ -265,8 +275,10 @@ void queue_state::follow_up() {
 
 void queue_state::send_events() noexcept {
   events_->note_hold(scheduler_.current_hold());
-  // After a shutdown no runner would come for the rest.
-  if (!events_->needs_delivery() || (events_->has_had_turn() && !is_shut_down_)) return;
+  if (!events_->needs_delivery()) return;
+  // Events go in batches while a runner is on its way, but always before a waiter wakes.
+  const bool can_wait = events_->has_had_turn() || (expected_runners != 0 && pending.empty() && !events_->is_due());
+  if (can_wait && !is_shut_down_) return;  // After a shutdown no runner would come.
   events_->begin_delivery();
   pending.deliver(*events_);
 }
@@ -320,7 +332,7 @@ std::optional<errc> queue_state::add_feed(feed& begun) noexcept {
   if (is_shut_down_) return errc::cancelled;
   if (is_closed_) return errc::closed;
   feeds_.push_back(begun);
-  always_follows_up_ = always_follows_up_ || begun.has_options();
+  if (begun.has_options()) ++reasons_to_follow_up_;
   return std::nullopt;
 }
 
@@ -373,13 +385,13 @@ void queue_state::set_limit(std::int64_t limit) {
 
 void queue_state::set_listener(update_listener& listener) noexcept {
   listener_ = &listener;
-  always_follows_up_ = true;
+  ++reasons_to_follow_up_;
 }
 
 std::vector<running_task> queue_state::running_tasks() const {
   std::vector<running_task> all;
   runners.for_each([&](const runner& busy) {
-    all.push_back({.id = busy.current->id,
+    all.push_back({.id = busy.task_id,
                    .name = std::string{name_of(*busy.current)},
                    .key = std::string{key_of(*busy.current)},
                    .attempt = busy.number_,

@@ -41,6 +41,9 @@ enum class arrival : std::uint8_t {
   as_part_of_a_range,
 };
 
+/// Given by address, these are not checked.
+inline constexpr task_options default_options{};
+
 /// Is called under the lock at the end of every update.
 class update_listener {
  public:
@@ -62,7 +65,7 @@ class queue_state {
   /// Grants every slot that can be granted, and does what follows from that.
   void grant() {
     scheduler_.grant();
-    if (scheduler_.has_reports() || permits_ != 0 || always_follows_up_ || !nested.empty()) follow_up();
+    if (scheduler_.has_reports() || reasons_to_follow_up_ != 0 || !nested.empty()) follow_up();
   }
 
   void end_update() {
@@ -102,6 +105,7 @@ class queue_state {
   /// Starts the clocks of rates and timeouts. Returns false if a pause or a stop has come since the grant.
   [[nodiscard]] bool record_call(runner& self);
   void end_attempt(runner& self, attempt_report& report);
+  void end_successful_attempt(runner& self);
   void stop_running(stop_reason reason);
 
   // --- Waits
@@ -145,6 +149,7 @@ class queue_state {
   void count_in(task& added, const task_options& options, cause_ptr refusal) noexcept;
   [[nodiscard]] cause_ptr refusal_of(const task& added, const task_options& options, arrival how) const;
   [[gnu::noinline]] void end_failed_attempt(task& ended, attempt_report& report, stop_reason stopped);
+  task& detach(runner& self, const cause_ptr& failed);
   void settle(task& ended) noexcept;
   void request_stop(runner& busy, stop_reason reason);
   [[gnu::noinline]] void tell_history_of_call(const task& granted);
@@ -167,11 +172,11 @@ class queue_state {
  private:
   /// Tasks that have not settled, and reads and effects under way. The queue is idle at zero.
   std::int64_t unfinished_ = 0;
-  std::int64_t permits_ = 0;
+  /// Unsettled permits, the listener, and each range with options that there has been.
+  std::int64_t reasons_to_follow_up_ = 0;
   std::uint64_t last_id_ = 0;
   update_listener* listener_ = nullptr;
   std::optional<event_log> events_;
-  bool always_follows_up_ = false;  // There is a listener, or there has been a range with options.
   bool is_closed_ = false;
   bool is_abandoned_ = false;
   bool is_shut_down_ = false;

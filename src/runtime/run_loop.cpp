@@ -10,6 +10,8 @@
 
 #include <chrono>
 #include <exception>
+#include <optional>
+#include <type_traits>
 #include <utility>
 
 #include <weir/detail/typed_task.hpp>
@@ -28,17 +30,20 @@ struct step {
   worker_loop kind = nullptr;  // For `start_worker`.
 };
 
+// Empty after a success, which is so common that it is not worth filling one in.
+using optional_report = std::optional<attempt_report>;
+
 // Outside the lock, since it runs user code. The task holds its slot meanwhile.
-attempt_report report_on(runner& self) noexcept {
+optional_report report_on(runner& self) noexcept {
   task* ended = self.current;
-  if (ended == nullptr) return {};
+  if (ended == nullptr) return std::nullopt;
   if (ended->failed) {
     return report_failure(self.queue->options().retry, *ended, std::move(ended->failed),
                           self.stopped_by.load());
   }
   if (self.must_record_call) return report_not_called();
   ended->finalize();
-  return {};
+  return std::nullopt;
 }
 
 // Gives the time, to within a tick of the coarse clock.
@@ -100,22 +105,27 @@ step choose_step(queue_state& state, runner& self, bool has_worked) {
 }
 
 // Never gives `read_input`. `slot` is a worker's cancellation slot.
-step advance(runner& self, attempt_report report, asio::cancellation_slot slot) {
+template <class Runner>
+step advance(Runner& self, optional_report& report, [[maybe_unused]] asio::cancellation_slot slot) {
+  constexpr bool is_worker = std::is_same_v<Runner, worker>;
   const bool has_worked = self.current != nullptr;
   for (feed* reader = nullptr;; report = report_on(self)) {
     const auto report_back = [&](queue_state& state) {
       if (std::exchange(self.is_expected, false)) --state.expected_runners;
-      if (self.current != nullptr) state.end_attempt(self, report);
+      if (report) {
+        state.end_attempt(self, *report);
+      } else if (self.current != nullptr) {
+        state.end_successful_attempt(self);
+      }
       if (reader != nullptr) reader->add_read_input(state);
     };
     // User code that the last task set off runs before this, since it may wait for the slot we would take.
     const auto choose = [&](queue_state& state) {
       const step chosen = choose_step(state, self, has_worked);
-      if (self.kind == nullptr) return chosen;
-      const asio::cancellation_slot own =
-          chosen.next == step::action::call ? slot : asio::cancellation_slot{};
-      if (auto& coroutine = static_cast<worker&>(self); own != coroutine.own_slot)
-        state.nested.identify(coroutine, own);
+      if constexpr (is_worker) {
+        const auto own = chosen.next == step::action::call ? slot : asio::cancellation_slot{};
+        if (own != self.own_slot) state.nested.identify(self, own);
+      }
       return chosen;
     };
     const step chosen = self.queue->update(report_back, choose);
@@ -124,7 +134,7 @@ step advance(runner& self, attempt_report report, asio::cancellation_slot slot) 
     if (reader != nullptr) {
       const busy_scope busy{user_code::may_block};
       if (!reader->read_input()) reader = nullptr;
-    } else if (chosen.next != step::action::call || self.kind == nullptr || !self.must_record_call ||
+    } else if (chosen.next != step::action::call || !is_worker || !self.must_record_call ||
                self.current->records_own_call || record_call(self)) {
       return chosen;
     }
@@ -169,8 +179,9 @@ void linger() noexcept {
   current_thread.slice = {};
   queue->home().threads.count_this_thread();
 
-  for (attempt_report report;;) {
-    const step chosen = advance(self, std::exchange(report, {}), {});
+  for (optional_report report;;) {
+    const step chosen = advance(self, report, {});
+    report.reset();
     if (chosen.next == step::action::call) {
       const busy_scope busy{user_code::may_block};
       runner* const outer = std::exchange(current_thread.active_runner, &self);
@@ -195,7 +206,7 @@ worker_scope::~worker_scope() {
   if (worker_->current != nullptr) {
     worker_->current->failed = cause_of(errc::cancelled);
     worker_->stopped_by = stop_reason::cancelled;
-    attempt_report report = report_on(*worker_);
+    attempt_report report = *report_on(*worker_);
     worker_->queue->update([&](queue_state& state) {
       state.end_attempt(*worker_, report);
       state.nested.identify(*worker_, {});
@@ -209,7 +220,8 @@ worker_scope::~worker_scope() {
 }
 
 [[gnu::flatten]] task* worker_scope::next_task(asio::cancellation_slot slot) noexcept {
-  advance(*worker_, report_on(*worker_), slot);
+  optional_report report = report_on(*worker_);
+  advance(*worker_, report, slot);
   return worker_->current;
 }
 

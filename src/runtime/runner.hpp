@@ -30,6 +30,7 @@ struct runner : attempt, link<runner> {
   const worker_loop kind;  // Null unless it is a worker.
 
   task* current = nullptr;
+  std::uint64_t task_id = 0;
   instant began{};
   /// Counts its attempts, so that a late stop is not taken for one of the next task.
   std::uint64_t attempts = 0;
@@ -54,6 +55,12 @@ struct worker : runner, std::enable_shared_from_this<worker> {
   /// The slot that the task's own awaits are given, which tells them from those of other coroutines.
   asio::cancellation_slot own_slot;
 };
+
+inline void set_id(task& idle, std::uint64_t id) noexcept { idle.id_or_runner = (2 * id) + 1; }
+
+inline std::uint64_t id_of(const task& known) noexcept {
+  return known.run_by() != nullptr ? known.run_by()->task_id : known.id_or_runner / 2;
+}
 
 /// Stands in the queue for a permit. It is its own runner, since nothing is called.
 struct permit_task final : task {

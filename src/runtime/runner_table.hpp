@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <stop_token>
 #include <utility>
 #include <vector>
@@ -17,7 +18,7 @@ namespace weir::detail::inline WEIR_ABI {
 class runner_table {
  public:
   void attach(runner& self, task& begun, instant now) {
-    WEIR_ASSERT(self.current == nullptr && begun.run_by == nullptr);
+    WEIR_ASSERT(self.current == nullptr && begun.run_by() == nullptr);
     if (free_slots_.empty()) add_slot();
     self.slot_ = free_slots_.back();
     free_slots_.pop_back();
@@ -27,14 +28,15 @@ class runner_table {
     ++self.attempts;
     self.stopped_by.store(stop_reason::none, std::memory_order_relaxed);
     if (begun.wants_stop_token || self.stop_source.stop_possible()) renew_stop_state(self);
-    begun.run_by = &self;
+    self.task_id = id_of(begun);
+    begun.id_or_runner = reinterpret_cast<std::uintptr_t>(&self);
     busy_.push_back(self);
   }
 
   task& detach(runner& self) noexcept {
     list<runner>::remove(self);
     free_slots_.push_back(self.slot_);
-    self.current->run_by = nullptr;
+    set_id(*self.current, self.task_id);
     return *std::exchange(self.current, nullptr);
   }
 

@@ -76,8 +76,16 @@ class task : public entry {
 
   // Guarded by the engine's lock.
   task_observer* observer = nullptr;
-  runner* run_by = nullptr;
-  std::uint64_t id = 0;
+
+  /// Null unless it is in the middle of an attempt.
+  [[nodiscard]] runner* run_by() const noexcept {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return id_or_runner % 2 == 0 ? reinterpret_cast<runner*>(id_or_runner) : nullptr;
+  }
+
+  /// Twice its id plus one, or the address of its runner, which keeps the id meanwhile. One word less makes
+  /// a small task fit the allocator's fastest size class.
+  std::uint64_t id_or_runner = 0;
 };
 
 /// Reports the task's failure if nobody read it, and deletes the task.

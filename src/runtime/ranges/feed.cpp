@@ -13,6 +13,10 @@ constexpr std::size_t look_ahead_for_options = 1024;
 // And under a shared limit, so that one round trip can ask for many grants.
 constexpr std::int64_t look_ahead_when_shared = 64;
 
+[[gnu::noinline]] void add_with_options(queue_state& state, range_item& item) {
+  state.add(item, item.options(), arrival::as_part_of_a_range);
+}
+
 }  // namespace
 
 feed::feed(std::shared_ptr<engine> queue, std::unique_ptr<source> inputs)
@@ -99,7 +103,11 @@ void feed::add_item(queue_state& state, range_item& item, read_result read) {
     item.is_uncalled = true;
     ++uncalled_;
     on_taken(item);
-    state.add(item, shape_.has_options ? item.options() : task_options{}, arrival::as_part_of_a_range);
+    if (shape_.has_options) {
+      add_with_options(state, item);
+    } else {
+      state.add(item, default_options, arrival::as_part_of_a_range);
+    }
   }
   if (read == read_result::loaded && taken_ != shape_.size) return;
   if (read == read_result::broken && !refusal_) refusal_ = errc::cancelled;

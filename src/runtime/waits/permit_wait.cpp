@@ -10,7 +10,7 @@ namespace {
 
 void end_permit(task* holder, attempt_report& report) noexcept {
   const task_ref released{holder};
-  holder->owner->update([&](queue_state& state) { state.end_attempt(*holder->run_by, report); });
+  holder->owner->update([&](queue_state& state) { state.end_attempt(*holder->run_by(), report); });
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ void permit_wait::on_begun(queue_state& state, task& granted) {
 result<permit> permit_wait::take() noexcept {
   if (!slot_) return access::make<failure>(task_->failed);
   // Only now, so that the rates hold as the holder would clock them.
-  engine_->update([&](queue_state& state) { std::ignore = state.record_call(*task_->run_by); });
+  engine_->update([&](queue_state& state) { std::ignore = state.record_call(*task_->run_by()); });
   return access::make<permit>(std::move(slot_));
 }
 
