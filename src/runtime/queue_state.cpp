@@ -77,7 +77,8 @@ void queue_state::count_in(task& added, const task_options& options, cause_ptr r
 
 cause_ptr queue_state::refusal_of(const task& added, const task_options& options, arrival how) const {
   if (added.failed) return added.failed;
-  const char* fault = &options == &default_options ? nullptr : scheduler_.fault_in(options);
+  const bool is_surely_sound = options.weight == 1 && options.cost == 1 && !options.timeout;
+  const char* fault = is_surely_sound ? nullptr : scheduler_.fault_in(options);
   if (fault != nullptr) return cause_of(errc::invalid_task, fault);
   if (is_shut_down_) return cause_of(errc::cancelled);
   if (is_closed_ && how != arrival::as_part_of_a_range) return cause_of(errc::closed);
@@ -116,6 +117,7 @@ void queue_state::settle(task& ended) noexcept {
   if (events_)
     events_->note(event::settled, ended, attempt_number(ended) - (holds_slot ? 0 : 1), 0, ended.failed);
   if (holds_slot) scheduler_.finish(ended);
+  ended.extras.reset();  // Its job may be kept for long.
   count_outcome(ended.failed ? std::optional{ended.failed->code} : std::nullopt);  // Before anyone wakes.
   if (ended.is_permit) --reasons_to_follow_up_;
   const bool is_counted = ended.owner != nullptr;  // A feed may reuse its item as soon as it hears.
@@ -155,10 +157,14 @@ void queue_state::begin_attempt(runner& self, task& granted, instant now) {
   if (granted.observer != nullptr) granted.observer->on_begun(*this, granted);
 }
 
+bool queue_state::has_effects_to_come() const noexcept {
+  return !pending.empty() || needs_runner() || events_ || listener_ != nullptr;
+}
+
 bool queue_state::record_call(runner& self) {
   WEIR_ASSERT(self.must_record_call);
   task& called = *self.current;
-  read_clock();
+  if (!has_read_clock_) read_clock();
   const bool may_call = self.stopped_by.load() == stop_reason::none && scheduler_.may_call(called);
   if (!may_call && !called.is_permit) return false;
   self.must_record_call = false;
@@ -170,7 +176,8 @@ bool queue_state::record_call(runner& self) {
 void queue_state::end_attempt(runner& self, attempt_report& report) {
   if (report.outcome == attempt_outcome::succeeded) return end_successful_attempt(self);
   const bool was_called = report.outcome != attempt_outcome::not_called;
-  end_failed_attempt(detach(self, was_called ? report.failure : cause_of(errc::cancelled)), report, self.stopped_by);
+  end_failed_attempt(detach(self, was_called ? report.failure : cause_of(errc::cancelled)), report,
+                     self.stopped_by);
 }
 
 void queue_state::end_successful_attempt(runner& self) {
@@ -277,7 +284,8 @@ void queue_state::send_events() noexcept {
   events_->note_hold(scheduler_.current_hold());
   if (!events_->needs_delivery()) return;
   // Events go in batches while a runner is on its way, but always before a waiter wakes.
-  const bool can_wait = events_->has_had_turn() || (expected_runners != 0 && pending.empty() && !events_->is_due());
+  const bool can_wait =
+      events_->has_had_turn() || (expected_runners != 0 && pending.empty() && !events_->is_due());
   if (can_wait && !is_shut_down_) return;  // After a shutdown no runner would come.
   events_->begin_delivery();
   pending.deliver(*events_);
@@ -296,6 +304,7 @@ void queue_state::on_effects_done(effects& done) {
 }
 
 void queue_state::read_clock() {
+  has_read_clock_ = true;
   scheduler_.set_clock_slack(clock_->is_simulated() ? ticks::zero() : real_clock_slack);
   scheduler_.advance(clock_->now());
 }

@@ -41,9 +41,6 @@ enum class arrival : std::uint8_t {
   as_part_of_a_range,
 };
 
-/// Given by address, these are not checked.
-inline constexpr task_options default_options{};
-
 /// Is called under the lock at the end of every update.
 class update_listener {
  public:
@@ -58,6 +55,7 @@ class queue_state {
   // --- The engine calls these around each event
 
   void begin_update() {
+    has_read_clock_ = false;
     if (scheduler_.needs_time()) read_clock();
     if (events_) events_->begin_update();
   }
@@ -84,6 +82,8 @@ class queue_state {
     const bool has_steps = next_granted() != nullptr || !due_reads_.empty();
     return events_ ? events_->needs_delivery() || (has_steps && !events_->is_backed_up()) : has_steps;
   }
+  /// Whether this update may yet do something after unlocking.
+  [[nodiscard]] bool has_effects_to_come() const noexcept;
   [[nodiscard]] bool has_too_many_events() const noexcept { return events_ && events_->is_backed_up(); }
 
   // --- Tasks
@@ -177,6 +177,7 @@ class queue_state {
   std::uint64_t last_id_ = 0;
   update_listener* listener_ = nullptr;
   std::optional<event_log> events_;
+  bool has_read_clock_ = false;  // In this update.
   bool is_closed_ = false;
   bool is_abandoned_ = false;
   bool is_shut_down_ = false;

@@ -11,6 +11,7 @@
 #include <chrono>
 #include <exception>
 #include <optional>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -78,6 +79,11 @@ instant check_time_slice(queue_state& state, const context_clock& clock) {
   return {step::action::linger};
 }
 
+// Saves locking again, if nothing can come between this update and the call.
+[[gnu::noinline]] void record_call_early(queue_state& state, runner& self) {
+  if (!self.current->records_own_call && !state.has_effects_to_come()) std::ignore = state.record_call(self);
+}
+
 step choose_step(queue_state& state, runner& self, bool has_worked) {
   if (state.has_too_many_events()) return {step::action::leave};
   time_slice& slice = current_thread.slice;
@@ -94,6 +100,7 @@ step choose_step(queue_state& state, runner& self, bool has_worked) {
     return choose_other_step(state, self, has_worked);
   slice.note_runner(&self);
   state.begin_attempt(self, *granted, now);
+  if (self.must_record_call) record_call_early(state, self);
   return {step::action::call};
 }
 

@@ -46,6 +46,7 @@ class batch : public operation, protected feed {
   [[nodiscard]] dependency depends_on() const noexcept override { return {live_.back()}; }
   void on_result(queue_state& state, range_item& settled) override;
   void on_progress(queue_state& state) override;
+  [[gnu::noinline]] void stop_after(queue_state& state, range_item& failed);
 
   bool fails_fast_;
   cause_ptr first_failure_;
@@ -93,8 +94,12 @@ class batch_of final : public batch {
   static constexpr std::size_t first_page_size = 64;
 
   void on_taken(range_item& loaded) override {
-    if (pages_.back().size() == pages_.back().capacity()) pages_.emplace_back().reserve(taken_ + 1);
+    if (shape_.is_stream || pages_.back().size() == pages_.back().capacity()) make_room(loaded);
     static_cast<batch_item<T>&>(loaded).destination = &pages_.back().emplace_back(placeholder_);
+  }
+
+  [[gnu::noinline]] void make_room(const range_item& loaded) {
+    if (pages_.back().size() == pages_.back().capacity()) pages_.emplace_back().reserve(taken_ + 1);
     if (shape_.is_stream) arrivals_.emplace(loaded.index, arrivals_.size());
   }
 

@@ -88,7 +88,7 @@ class feed : public link<feed>, public link<in_due_reads>, protected task_observ
 
   /// Enters the queue's list of feeds, unless the queue is closed.
   void open(queue_state& state) noexcept;
-  void cancel_all(queue_state& state) noexcept;
+  [[gnu::noinline]] void cancel_all(queue_state& state) noexcept;
   void recycle(range_item& done) noexcept;
 
   /// Whether there is an input at `index`, the first that was never taken. Outside the lock.
@@ -120,16 +120,17 @@ class feed : public link<feed>, public link<in_due_reads>, protected task_observ
   [[gnu::flatten]] void on_begun(queue_state& state, task& called) final;
   void on_settled(queue_state& state, task& settled) final;
 
-  [[nodiscard]] bool looks_further(queue_state& state) const noexcept;
+  [[nodiscard, gnu::noinline]] bool looks_further(queue_state& state) const noexcept;
   read_result read_into(range_item& blank) noexcept;
   void add_item(queue_state& state, range_item& item, read_result read);
-  void stop_taking() noexcept;
+  [[gnu::noinline]] void stop_taking() noexcept;
 
   list<range_item> spare_;
   std::size_t uncalled_ = 0;
   range_item* reading_ = nullptr;  // From the request for a read until its item is added.
   read_result last_read_ = read_result::ended;
   std::stop_source stop_fetching_{std::nostopstate};
+  bool is_shared_ = false;
   bool takes_no_more_ = false;
   bool has_input_ended_ = false;
 };

@@ -45,14 +45,17 @@ void batch::cancel() noexcept {
 }
 
 void batch::on_result(queue_state& state, range_item& settled) {
-  const bool stops_the_rest = settled.failed && std::exchange(fails_fast_, false);
-  if (stops_the_rest) {
-    first_failure_ = settled.failed;
-    first_failed_index_ = settled.index;
-  }
   list<range_item>::remove(settled);
+  if (settled.failed && fails_fast_) return stop_after(state, settled);
   recycle(settled);
-  if (stops_the_rest) cancel_all(state);
+}
+
+void batch::stop_after(queue_state& state, range_item& failed) {
+  fails_fast_ = false;
+  first_failure_ = failed.failed;
+  first_failed_index_ = failed.index;
+  recycle(failed);
+  cancel_all(state);
 }
 
 void batch::on_progress(queue_state& state) {

@@ -29,13 +29,16 @@ feed::~feed() {
 }
 
 void feed::open(queue_state& state) noexcept {
+  is_shared_ = static_cast<bool>(queue_->options().shared);
   refusal_ = state.add_feed(*this);
   if (refusal_ || shape_.size == 0) stop_taking();
 }
 
 void feed::refill(queue_state& state) {
-  while (!takes_no_more_ && reading_ == nullptr && (uncalled_ == 0 || looks_further(state)) &&
-         wants_input(state)) {
+  const auto has_enough = [&] {
+    return uncalled_ != 0 && !((shape_.has_options || is_shared_) && looks_further(state));
+  };
+  while (!has_enough() && !takes_no_more_ && reading_ == nullptr && wants_input(state)) {
     range_item* blank = spare_.pop_front();
     if (blank == nullptr) {
       blank = source_->make_item();
@@ -51,12 +54,10 @@ void feed::refill(queue_state& state) {
 }
 
 bool feed::looks_further(queue_state& state) const noexcept {
-  const bool is_shared = static_cast<bool>(queue_->options().shared);
-  if (!shape_.has_options && !is_shared) return false;
   if (shape_.has_options && state.core().is_held_only_by_keys()) return true;
   if (live_.back()->state == phase::awaiting_room) return false;
   if (shape_.has_options && shape_.is_multi_pass) return uncalled_ < look_ahead_for_options;
-  return is_shared && std::cmp_less(uncalled_, std::min(state.core().limit(), look_ahead_when_shared));
+  return is_shared_ && std::cmp_less(uncalled_, std::min(state.core().limit(), look_ahead_when_shared));
 }
 
 bool feed::read_input() noexcept {
@@ -106,7 +107,7 @@ void feed::add_item(queue_state& state, range_item& item, read_result read) {
     if (shape_.has_options) {
       add_with_options(state, item);
     } else {
-      state.add(item, default_options, arrival::as_part_of_a_range);
+      state.add(item, {}, arrival::as_part_of_a_range);
     }
   }
   if (read == read_result::loaded && taken_ != shape_.size) return;
