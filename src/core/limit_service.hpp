@@ -77,11 +77,13 @@ class limit_member {
  public:
   virtual ~limit_member() = default;
 
-  // Neither of these blocks, or calls the client.
+  // None of these blocks, or calls the client.
   /// The client has news.
   virtual void nudge() noexcept = 0;
   /// Once false, it stays so until the client has made another request.
   [[nodiscard]] virtual bool holds_lease() const = 0;
+  /// Whether the limit is far away, and its last answer, a moment ago, showed no pause and nobody waiting.
+  [[nodiscard]] virtual bool may_reuse_slots() const noexcept { return false; }
 };
 
 class limit_service {

@@ -33,6 +33,7 @@ sync_state::figures sync_state::actual(const account& kept) const noexcept {
 // A change to a key's figures alone is stated when the call that made it ends, or at once for `pause_for`.
 bool sync_state::has_news() const noexcept {
   const figures now = actual(all_);
+  if (has_reused_slots_) return true;
   if (has_due_keys_ || now.weight != all_.known.weight || (has_rates_ && now != all_.known)) return true;
   if (now.paused_until > std::max(all_.known.paused_until, local_->now()) || !local_->paused_keys().empty())
     return true;
@@ -40,6 +41,19 @@ bool sync_state::has_news() const noexcept {
   if (next == nullptr || !in_line_for_) return next != nullptr || in_line_for_.has_value();
   return next->key != in_line_for_->of_key->key || next->weight != in_line_for_->weight ||
          cost_of(*next) != in_line_for_->cost;
+}
+
+void sync_state::reuse_slots() {
+  while (const entry* next = has_rates_ ? nullptr : local_->next_startable()) {
+    const auto covers = [&](const account& kept) {
+      return limiter_of(kept).weight() + next->weight <= kept.reusable;
+    };
+    const auto of_key = keys_.find(next->key);
+    if (!covers(all_) || (next->key != nullptr && (of_key == keys_.end() || !covers(of_key->second)))) return;
+    local_->grant_first_of(next->key, next->weight, cost_of(*next));
+    if (next->state != phase::granted) return;
+    has_reused_slots_ = true;
+  }
 }
 
 sync_state::account& sync_state::open_account(std::string_view key) {
@@ -63,6 +77,7 @@ limit_request sync_state::make_request(std::span<const std::string> due_keys, bo
   all_.stated_at.reset();
   for (auto& [key, kept] : keys_) kept.stated_at.reset();
   asked_.clear();
+  has_reused_slots_ = false;
 
   limit_request made;
   state(all_, false, made);
@@ -90,6 +105,7 @@ std::size_t sync_state::state(account& kept, bool keeps_place, limit_request& in
   // A refund is stated only once. If the request is lost, so is it, which errs on the safe side.
   const cost_refund refund = limiter_of(kept).take_refund();
   kept.stated = actual(kept);
+  kept.reusable = std::min(kept.reusable, kept.stated.weight);
   kept.keeps_place = keeps_place;
   const bool is_newly_paused = kept.stated.paused_until > std::max(kept.known.paused_until, local_->now());
   into.holdings.push_back(
@@ -129,6 +145,8 @@ void sync_state::apply(std::span<const limit_decision> decisions) {
     in_line_for_->of_key->has_place = true;
   }
   batch_ = in_line_for_ ? std::clamp(2 * answered, least_batch, most_batch) : most_batch;
+  all_.reusable = all_.known.weight;
+  for (auto& [key, kept] : keys_) kept.reusable = kept.stated_at ? kept.known.weight : 0;
   close_settled_accounts();
 }
 

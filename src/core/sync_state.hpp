@@ -23,6 +23,10 @@ class sync_state {
   /// Whether a request is called for. Takes constant time.
   [[nodiscard]] bool has_news() const noexcept;
 
+  /// Grants freed slots to waiting tasks without asking, while the limit still counts them as ours. Does
+  /// nothing under rates, since there each call needs a grant of its own.
+  void reuse_slots();
+
   // As in `limit_client`. A request that is never answered is simply made again.
   limit_request make_request(std::span<const std::string> due_keys, bool complete);
   void apply(std::span<const limit_decision> decisions);
@@ -46,6 +50,9 @@ class sync_state {
     figures known{};
     bool has_place = false;  // In the limiter's line.
     bool is_due = false;     // Its turn may have come, and no request has made use of that.
+
+    /// The weight that the limit is sure to count as ours. Zero unless its last answer covered this limiter.
+    std::int64_t reusable = 0;
 
     // Of the last request.
     std::optional<std::size_t> stated_at{};
@@ -73,6 +80,7 @@ class sync_state {
   std::vector<want> asked_;
   std::optional<want> in_line_for_;
   bool has_due_keys_ = false;
+  bool has_reused_slots_ = false;  // Since the last request. Another then finds out whether that may go on.
   // Wants in one request. While the limit is full, few can be granted at a time, and so few are sent.
   static constexpr std::size_t least_batch = 4;
   static constexpr std::size_t most_batch = 64;

@@ -30,6 +30,9 @@ inline constexpr std::string_view crashed_too_often = "its worker kept dying whi
 /// In a store's order, priorities beyond this count as this.
 inline constexpr int highest_priority = 4095;
 
+/// From this distance on, it pays to spare a task the wait for a server.
+inline constexpr std::chrono::milliseconds least_distant_round_trip{3};
+
 /// A store's own short name for an item.
 using item_ref = std::string;
 

@@ -23,7 +23,6 @@ constexpr std::size_t most_in_one_claim = 250;
 constexpr std::size_t most_claims_beyond_limit = 10'000;
 
 constexpr std::chrono::milliseconds longest_brief_task{250};
-constexpr std::chrono::milliseconds least_distant_round_trip{3};
 
 std::size_t minus(std::size_t from, std::size_t taken) noexcept { return from - std::min(from, taken); }
 
@@ -94,7 +93,7 @@ void dispatcher::claim_blocking_items() {
 
 void dispatcher::post_claim(stored::claim request, claim_queue::items candidates) {
   request.max_crashes = max_crashes_;
-  request.calls_early = max_crashes_ > 2 && store_->round_trip() >= least_distant_round_trip;
+  request.calls_early = max_crashes_ > 2 && store_->round_trip() >= stored::least_distant_round_trip;
   for (const item_ptr& each : candidates) request.candidates.push_back(each->ref);
   is_claim_posted_ = true;
   store_->post(std::move(request), [self = shared_from_this(), candidates = std::move(candidates)](

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "durable/backend.hpp"
+
 namespace weir::detail::redis {
 namespace {
 
+// A task that takes longer than this loses little by asking for its slot.
+constexpr int round_trips_of_reuse = 10;
 constexpr std::size_t most_due_keys = 64;
 constexpr std::size_t most_places_to_give_up = 4096;  // The rest expire.
 
@@ -135,7 +139,9 @@ limit_session::answer limit_session::send_to(connection& server) {
     subscriber_ = std::move(fresh);
   }
   sent_ = {};
-  return protocol_.send(server, *request_);
+  answer given = protocol_.send(server, *request_);
+  round_trip_ = std::min(round_trip_, link::clock::now() - sent_.steady);
+  return given;
 }
 
 void limit_session::accept(const answer& given, limit_client& client) {
@@ -150,6 +156,8 @@ void limit_session::accept(const answer& given, limit_client& client) {
   }
   const link::clock::time_point now = link::clock::now();
   for (const limit_protocol::revisit& each : given.revisits) timers_.add(each.key, now + each.after);
+  const bool may_reuse = given.is_uncontested && round_trip_ >= stored::least_distant_round_trip;
+  reuse_until_ = may_reuse ? sent_.steady + round_trips_of_reuse * round_trip_ : link::clock::time_point{};
   client.apply(given.decisions);
 }
 

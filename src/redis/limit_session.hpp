@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -26,6 +27,7 @@ class limit_session {
   // For any thread. After `close`, the session may be gone.
   void nudge() noexcept { wake_.notify(); }
   [[nodiscard]] bool holds_lease() const { return lease_.is_held(); }
+  [[nodiscard]] bool may_reuse_slots() const noexcept { return link::clock::now() < reuse_until_.load(); }
   void close() noexcept;
 
   /// Whether the calling thread is one of this session's own.
@@ -52,6 +54,8 @@ class limit_session {
   std::optional<limit_protocol::request> request_;  // Sent until it is answered.
   lease::moment sent_;
   bool is_joined_ = false;
+  link::clock::duration round_trip_ = link::clock::duration::max();  // The shortest so far.
+  std::atomic<link::clock::time_point> reuse_until_{};
   timer_queue timers_;
   wake_event wake_;
 

@@ -261,9 +261,9 @@ void queue_state::follow_up() {
     if (each.was_awaiting_room) uncalled.was_refused = uncalled.owner != nullptr;
     fail(uncalled, std::move(each.failure));
   }
-  while (scheduler_.has_computation()) pending.compute(scheduler_.take_computation());
 
   if (listener_ != nullptr) listener_->on_update(*this);
+  while (scheduler_.has_computation()) pending.compute(scheduler_.take_computation());
   if (!feeds_.empty() && scheduler_.is_held_only_by_keys()) {
     for (feed* each = feeds_.front(); each != nullptr; each = feeds_.next(*each)) {
       if (each->has_options()) each->refill(*this);  // The next input may have a key that is free.

@@ -28,6 +28,7 @@ void shared_link::on_update(queue_state& state) {
   if (refusal_ && (local.pending() != 0 || local.has_awaiting_room())) {
     for (entry* waiting : local.clear()) state.fail(static_cast<task&>(*waiting), refusal_);
   }
+  if (is_leased_ && member_ && member_->may_reuse_slots()) sync_.reuse_slots();
   local.wake_when_startable();
   keep_context_running(state, local.waits_for_others() && !state.is_shut_down());
   if (!member_) return;

@@ -100,6 +100,33 @@ TEST_F(hosted, a_server_that_is_loading_is_waited_for_at_the_start) {
   EXPECT_THAT(notices(), HasSubstr("is back"));
 }
 
+TEST_F(hosted, a_distant_member_reuses_its_slot_only_while_nobody_else_waits) {
+  const weir::test::delay_proxy far{server.port(), 100ms};
+  const weir::shared_limit distant =
+      weir::redis_limit("redis://127.0.0.1:" + std::to_string(far.port()) + "/0?name=test");
+  for (const char* key : {"", "a key"}) {
+    weir::task_queue queue{{.limit = 1, .paused = true, .shared = distant}};
+    const std::int64_t before = count_of("evalsha");
+    for (int i = 0; i < 50; ++i) queue.add([] {}, {.key = key}).detach();
+    queue.resume();
+    queue.on_idle(weir::blocking);
+    EXPECT_LT(count_of("evalsha") - before, 50) << key;
+  }
+
+  weir::task_queue busy{{.limit = 1, .shared = distant}};
+  weir::task_queue other{sharing({.limit = 1})};
+  std::function<void()> again = [&] {
+    seen.work(1, 50ms);
+    if (seen.stage == 0) busy.add(again).detach();
+  };
+  busy.add(again).detach();
+  eventually([&] { return seen.calls >= 3; });
+  other.add([&] { seen.work(1, 50ms); }).get();
+  seen.stage = 1;
+  busy.on_idle(weir::blocking);
+  EXPECT_EQ(seen.peak, 1);
+}
+
 TEST_F(hosted, a_policy_that_can_evict_our_keys_is_refused) {
   server.call({"CONFIG", "SET", "maxmemory-policy", "allkeys-lru"});
   EXPECT_NO_THROW(sharing({}));  // With no bound on memory, nothing is evicted.
