@@ -66,8 +66,11 @@ asio::awaitable<bool> ordered_output::take_page(item_context& context) try {
 }
 
 bool ordered_output::take_finished(item_context& context) {
-  if (results_ == nullptr || !results_->take_finished(context.input)) return false;
+  std::optional<spool> printed = results_ != nullptr ? results_->take_finished(context.input) : std::nullopt;
+  if (!printed) return false;
   context.ended = {.status = ending::ok};
+  // For its record, from which a repeated row is filled.
+  if (!style_.is_json && !style_.is_tagged) context.ended.last.out = *std::move(printed);
   context.is_printed = true;
   return true;
 }

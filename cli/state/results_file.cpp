@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <sstream>
+#include <unordered_set>
 #include <utility>
 #include <variant>
 
@@ -100,7 +101,7 @@ results_file::contents results_file::read_journal() {
     if (is_last_page) ++found.finished_items;
     if (!pending.contains(each.key)) return;
     finished_.erase(each.key);
-    if (is_last_page) finished_.insert(each.key);
+    if (is_last_page) finished_.emplace(each.key, each);
   });
   return found;
 }
@@ -156,6 +157,16 @@ bool results_file::needs_header(std::string_view header) {
 
 void results_file::note_read(const item& input) {
   if (keeps_order_) order_.add_to_input(segment_key(id_of(input)));
+}
+
+std::optional<spool> results_file::take_finished(const item& input) {
+  if (finished_.empty()) return std::nullopt;
+  const auto found = finished_.extract(segment_key(id_of(input)));
+  if (!found) return std::nullopt;
+  spool bytes;
+  file_.read(found.mapped().offset, found.mapped().length,
+             [&](std::string_view piece) { bytes.append(piece); });
+  return bytes;
 }
 
 asio::awaitable<void> results_file::add(segment written) {

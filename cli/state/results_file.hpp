@@ -12,9 +12,10 @@
 // force.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <unordered_map>
 
 #include <asio/awaitable.hpp>
 #include <weir/store.hpp>
@@ -22,6 +23,7 @@
 #include "input/item.hpp"
 #include "options.hpp"
 #include "output/output_file.hpp"
+#include "output/spool.hpp"
 #include "state/results_journal.hpp"
 #include "state/results_order.hpp"
 
@@ -42,10 +44,9 @@ class results_file {
   /// Call for each item, in input order.
   void note_read(const item& input);
 
-  /// Whether the item's output is complete in the file, though a kill kept it from being recorded as done.
-  bool take_finished(const item& input) {
-    return !finished_.empty() && finished_.erase(segment_key(id_of(input))) != 0;
-  }
+  /// The item's last bytes, if its output is complete in the file though a kill kept it from being recorded
+  /// as done.
+  std::optional<spool> take_finished(const item& input);
 
   /// Call once the bytes are written. Their offset counts from the first byte that this run wrote.
   asio::awaitable<void> add(segment written);
@@ -86,7 +87,7 @@ class results_file {
   std::int64_t size_at_start_ = 0;
   bool may_need_rewrite_ = false;
   segment header_;
-  std::unordered_set<std::string> finished_;  // Keys.
+  std::unordered_map<std::string, segment> finished_;  // By key.
 };
 
 }  // namespace cli

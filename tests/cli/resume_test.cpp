@@ -67,6 +67,20 @@ TEST_F(resuming, results_that_a_power_loss_has_damaged_are_made_whole) {
   EXPECT_EQ(out, "aaa\nbbb\nccc\n");
 }
 
+TEST_F(resuming, a_row_that_was_written_but_not_recorded_is_not_run_again_and_fills_its_repeat) {
+  const std::string line =
+      "weir run -k --format csv --state s.db --results out -- bash -c 'echo $1 | tee -a ran' _ ::: a";
+  ASSERT_EQ(run(line), 0);
+  {
+    const weir::store state = weir::sqlite_store(folder() + "/s.db");
+    weir::task_queue tasks;
+    ASSERT_TRUE(state.forget("a", weir::blocking));
+    weir::durable_queue{state, tasks}.add("a", "a", weir::blocking);
+  }
+  EXPECT_EQ(run(line + " a && cat out ran"), 0) << err;
+  EXPECT_EQ(out, "item,output,error\na,a,\na,a,\na\n");
+}
+
 TEST_F(resuming, rows_are_known_by_the_columns_that_the_state_began_with) {
   EXPECT_EQ(run(R"(post() { printf "$1" | weir http -k --state s.db -d x "$API/{.id}"; echo $?; }
     post 'id,name\n1,a\n'; post 'note,id,name\nx,1,a\ny,2,b\nz,2,b\n'; post 'id\n3\n'; wc -l < API.log)"),
@@ -191,7 +205,7 @@ TEST_P(killed_results, are_byte_for_byte_those_of_an_undisturbed_run) {
       batch() { exec weir http -a in.csv -k -j8 --format csv --state s.db --results out.csv "${work[@]}" "$url" 2> said; }
       # An item that was under way in five kills in a row has failed, and runs again in the next run.
       has_ended() { [ $1 = 1 ] && [ $(grep -c 'weir: failed' said) = 1 ]; }
-      check() { cmp out.csv expected || exit; rm s.db* out.csv; }
+      check() { diff out.csv expected || { cat said; exit 1; }; rm s.db* out.csv; }
       rm -f s.db* out.csv; began=${EPOCHREALTIME/./}; (batch); took=$((${EPOCHREALTIME/./} - began)); cp out.csv expected; check
       while ((${#percents[@]} != 0)); do
         batch & sleep $((took * percents[0] / 100))e-6; kill -9 $!; wait $!; status=$?
