@@ -232,7 +232,10 @@ void item_runner::conclude(item_context& context, const weir::failure& failed) {
   if (failed.code() == weir::errc::throttled && !was_called) {
     // The queue refuses all that would have to sit out too long a pause.
     context.ended = {};
-    shared_.halted.halt(context, {"the server has asked for a longer pause than --max-pause allows"});
+    const std::optional<seconds> wait = shared_.told.quota_returns_in(context.key);
+    shared_.halted.halt(context, {wait ? "the quota is spent for longer than --max-pause allows"
+                                       : "the server has asked for a longer pause than --max-pause allows",
+                                  wait});
   } else if (failed.code() == weir::errc::unavailable) {
     const std::string* away = shared_.told.outage_of(context.key);
     if (away == nullptr) return shared_.run.give_up(std::runtime_error{failed.message()});

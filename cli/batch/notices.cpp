@@ -9,9 +9,15 @@
 #include "output/live_line.hpp"
 
 namespace cli {
+namespace {
+
+constexpr seconds long_pause{10};
+
+}  // namespace
 
 void notices::note_attempt(const item_context& context, const weir::result<void>& made) {
   if (context.ended.last.halt) return;
+  note_spent_quotas(context);
   const auto server = [&] { return context.key.empty() ? "the server" : shown_key(*work_, context); };
   if (context.ended.last.was_throttled) {
     note_throttle(context);
@@ -32,12 +38,24 @@ const std::string* notices::outage_of(const std::string& key) const {
   return found == outages_.end() ? nullptr : &found->second.reason;
 }
 
+std::optional<seconds> notices::quota_returns_in(const std::string& key) const {
+  const auto found = spent_until_.find(key);
+  if (found == spent_until_.end() || found->second < clock::now()) return std::nullopt;
+  return found->second - clock::now();
+}
+
+void notices::note_spent_quotas(const item_context& context) {
+  for (const weir::quota& each : context.ended.last.quotas) {
+    if (each.remaining != 0 || each.refills || !each.reset || *each.reset < long_pause) continue;
+    spent_until_[context.key] = clock::now() + std::chrono::round<clock::duration>(*each.reset);
+  }
+}
+
 // After a key's first throttle, only a pause that would look like a hang is worth a line.
 void notices::note_throttle(const item_context& context) {
   constexpr std::size_t most_keys_named = 10;
-  constexpr seconds long_pause{10};
   const attempt& refused = context.ended.last;
-  const seconds pause = refused.retry_after.value_or(seconds{1});
+  const seconds pause = refused.retry_after.value_or(refused.unstated_pause);
   if (pause > options_->limits.max_pause) return;
 
   const bool is_first =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -20,6 +21,8 @@ class notices {
 
   /// How the other side failed, while the key is in an outage. Otherwise null.
   [[nodiscard]] const std::string* outage_of(const std::string& key) const;
+  /// How long the key's quota stays spent, if that is long.
+  [[nodiscard]] std::optional<seconds> quota_returns_in(const std::string& key) const;
 
  private:
   struct outage {
@@ -27,6 +30,7 @@ class notices {
     clock::time_point began;
   };
 
+  void note_spent_quotas(const item_context& context);
   void note_throttle(const item_context& context);
   void say(std::string message);
 
@@ -36,6 +40,7 @@ class notices {
   std::unordered_set<std::string> throttled_keys_;  // Only the first few.
   clock::time_point pause_ends_{};
   std::unordered_map<std::string, outage> outages_;  // By key.
+  std::unordered_map<std::string, clock::time_point> spent_until_;
 };
 
 }  // namespace cli

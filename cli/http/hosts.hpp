@@ -16,6 +16,8 @@ class host_state {
  public:
   /// Whether it has served a request in this run.
   bool is_up = false;
+  /// Whether its bare 503s have ever outlasted the brief pauses that suit a fast limiter.
+  bool refuses_for_long = false;
 
   /// Returns a number for the request, higher than any before.
   [[nodiscard]] std::uint64_t begin_request() {

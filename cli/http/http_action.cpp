@@ -24,6 +24,7 @@ namespace {
 using weir::http::meaning;
 
 constexpr int hopeless_streak = 10;
+constexpr std::chrono::milliseconds brief_refusal{600};
 
 /// For conditions that are rarely waited for. Returns whether it came to hold before a stop.
 asio::awaitable<bool> wait_until(std::function<bool()> holds, const std::stop_token& stop) {
@@ -116,6 +117,7 @@ asio::awaitable<weir::result<void>> http_action::perform(attempt& made, std::sto
     const bool is_up = co_await turns_out_up(host, stop);
     if (!is_up) found = judge(got, made.out, false);
   }
+  if (host.refuses_for_long) found.judged.guessed_wait.reset();
   made.quotas = std::move(found.judged.quotas);
   if (!found.is_success()) co_return fail(std::move(found), got, made);
 
@@ -259,6 +261,8 @@ void http_action::halt_if_hopeless(const verdict& found, const reply& got, const
   }
   const hopeless_signs::streak streak =
       run_.signs.note(run_.limits.per ? made.key + ' ' + host_name(nullptr) : made.key, seen);
+  const auto age = std::chrono::steady_clock::now() - streak.began;
+  if (seen == sign::unavailable && age > brief_refusal) run_.hosts[host_name(&got)].refuses_for_long = true;
 
   if (made.halt) return;
   if (made.was_throttled && made.retry_after > run_.limits.max_pause) {
@@ -268,8 +272,7 @@ void http_action::halt_if_hopeless(const verdict& found, const reply& got, const
     made.halt = {.reason = "ten requests in a row were not authorized, so check the credentials: " + reason};
   } else if (seen == sign::no_connection && streak.length >= hopeless_streak) {
     made.halt = {.reason = "ten items in a row got no connection: " + reason};
-  } else if (seen == sign::unavailable &&
-             std::chrono::steady_clock::now() - streak.began >= run_.limits.server_wait) {
+  } else if (seen == sign::unavailable && age >= run_.limits.server_wait) {
     made.halt = {.reason = fmt::format("the server has served nothing for {} (--server-wait): {}",
                                        spoken(run_.limits.server_wait), reason)};
   }

@@ -71,6 +71,7 @@ weir::result<void> report_failure(verdict found, const reply& got, std::string_v
   if (judged.means == meaning::throttle) {
     made.was_throttled = true;
     made.throttle_reason = judged.reason;
+    if (judged.guessed_wait) made.unstated_pause = *judged.guessed_wait;
   }
   if (!judged.may_resend) {
     judged.reason += "; the " + settings.method + " may have taken effect";

@@ -52,6 +52,7 @@ struct attempt {
   /// Whether the other side asked for a pause, the length that it stated, and its own words if it had any.
   bool was_throttled = false;
   std::optional<std::chrono::duration<double>> retry_after{};
+  std::chrono::duration<double> unstated_pause{1};  // What the queue starts with, without `retry_after`.
   std::string throttle_reason{};
   std::optional<halt_request> halt{};
 

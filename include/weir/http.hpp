@@ -54,6 +54,8 @@ struct verdict {
   std::string reason{};
   /// For a throttle or a halt: how long the reply says to stay away.
   std::optional<detail::duration> wait{};
+  /// For a throttle that states no wait: a pause to start with, where that should not be the queue's default.
+  std::optional<detail::duration> guessed_wait{};
   std::vector<quota> quotas{};
   /// Whether the server may have acted on a request that did not succeed.
   bool may_have_taken_effect = false;

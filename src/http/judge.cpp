@@ -121,6 +121,8 @@ verdict judge_reply(const reply& got) {
   judged.reason = got.status == 0 ? "cannot connect" : status_line(got.status);
   if (!read.why.empty()) judged.reason.append(" (").append(read.why).append(")");
   judged.wait = stated_wait(got, body, found, judged);
+  // A limiter such as nginx's has room again within moments. If not, the queue's pauses grow.
+  if (got.status == 503 && judged.means == meaning::throttle && !judged.wait) judged.guessed_wait = 100ms;
   judged.may_have_taken_effect = read.may_have_taken_effect;
   judged.may_resend = !read.may_have_taken_effect || got.is_idempotent || is_idempotent(got.method);
   judged.rejects_credentials = got.status == 401 || (found != nullptr && found->shows == refusal::bad_token);
@@ -144,7 +146,7 @@ result<void> to_result(const verdict& judged) {
                      .message = judged.reason,
                      .permanent = judged.means == meaning::failure || !judged.may_resend,
                      .asks_for_pause = judged.means == meaning::throttle || judged.means == meaning::halt,
-                     .retry_after = judged.wait,
+                     .retry_after = judged.wait ? judged.wait : judged.guessed_wait,
                      .is_outage = judged.means == meaning::outage};
   if (judged.means == meaning::halt && !judged.wait) made.retry_after = std::chrono::days{1};
   if (!made.permanent && made.asks_for_pause) made.code = errc::throttled;

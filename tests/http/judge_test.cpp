@@ -433,6 +433,8 @@ TEST(judge, applies_a_verdict_to_an_attempt) {
   EXPECT_EQ(summary(now.heard), "a 0 in 4s");
   EXPECT_EQ(made.error().code(), weir::errc::throttled);
   EXPECT_EQ(made.error().message(), "HTTP 403 Forbidden (rate limit exceeded)");
+  EXPECT_TRUE(judge(reply_from("503")).guessed_wait);
+  EXPECT_FALSE(judge(reply_from("503\nRetry-After: 5")).guessed_wait);
   EXPECT_TRUE(to_result(judge(reply_from("204"))));
   EXPECT_EQ(to_result(judge(reply_from("502"))).error().code(), weir::errc::unavailable);
   EXPECT_EQ(to_result(judge(reply_from("404"))).error().code(), weir::errc::task_failed);

@@ -38,6 +38,12 @@ TEST_F(defaults, stop_at_a_wait_above_max_pause) {
   EXPECT_THAT(err, HasSubstr("2h"));
 }
 
+TEST_F(defaults, say_when_a_spent_quota_returns) {
+  run(R"sh(weir http -j1 "$API/{}?header=RateLimit:a;r=0;t=9030" ::: 1 2 3; arrivals 4)sh");
+  EXPECT_EQ(out, "1\n/1\n");
+  EXPECT_THAT(err, testing::ContainsRegex("quota is spent.*2h30m"));
+}
+
 TEST_F(defaults, stop_at_the_tenth_401_in_a_row_unless_items_bring_their_own_credentials) {
   run(R"sh(for flags in status=401 'status=401 -u {}:{}' status=404 status=403; do
              : >API.log; seq 30 | weir http -j1 "$API/{}?"$flags; wc -l <API.log
