@@ -35,8 +35,9 @@ bool sync_state::has_news() const noexcept {
   const figures now = actual(all_);
   if (has_reused_slots_) return true;
   if (has_due_keys_ || now.weight != all_.known.weight || (has_rates_ && now != all_.known)) return true;
-  if (now.paused_until > std::max(all_.known.paused_until, local_->now()) || !local_->paused_keys().empty())
+  if (now.paused_until > std::max(all_.known.paused_until, local_->now()) || !local_->paused_keys().empty()) {
     return true;
+  }
   const entry* next = local_->next_startable();
   if (next == nullptr || !in_line_for_) return next != nullptr || in_line_for_.has_value();
   return next->key != in_line_for_->of_key->key || next->weight != in_line_for_->weight ||
@@ -72,8 +73,9 @@ limit_request sync_state::make_request(std::span<const std::string> due_keys, bo
     due.has_place = due.is_due = true;
     local_->set_held_elsewhere(*due.key, false);
   }
-  for (const std::string& name : std::exchange(local_->paused_keys(), {}))
+  for (const std::string& name : std::exchange(local_->paused_keys(), {})) {
     open_account(name).known.paused_until = instant::min();
+  }
   all_.stated_at.reset();
   for (auto& [key, kept] : keys_) kept.stated_at.reset();
   asked_.clear();
