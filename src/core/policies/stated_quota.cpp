@@ -60,10 +60,14 @@ instant stated_quota::opens_at(const limiter& owner, std::int64_t cost) const no
   const instant covered =
       can_count ? std::min(covered_by_replies(needed), covered_by_own_calls(needed)) : never;
   if (owner.reserved() != 0) return covered;
-  if (is_alone) return std::min(covered, trial_at(needed));
+  // The oldest call may have cost less than this one, so our own record is safer than a trial.
+  if (counts_cost_ && has_opened_window_ && used_by_others_ == 0 && covered != never) {
+    return std::min(covered, after(statements_.front().heard, max_pause_));
+  }
+  if (is_alone) return std::min(covered, trial_at());
   // An answer is due, which tells more than a trial would. But a call may run for hours before it answers.
   const ticks patience = std::max(window_, one_second);
-  return std::min(covered, std::max(trial_at(needed), after(owner.last_call(), patience)));
+  return std::min(covered, std::max(trial_at(), after(owner.last_call(), patience)));
 }
 
 instant stated_quota::covered_by_replies(double needed) const noexcept {
@@ -76,25 +80,31 @@ instant stated_quota::covered_by_replies(double needed) const noexcept {
 }
 
 instant stated_quota::covered_by_own_calls(double needed) const noexcept {
-  const double room = limit_ - used_by_others_ - needed;
-  if (!is_window_known_ || refills_ || estimates_cost() || room < 0) return never;
-  const auto most = static_cast<std::int64_t>(std::min(room, static_cast<double>(integer::max / 2)));
-  // The latest statement already includes whatever had expired by then.
-  const instant expires = expiries_.falls_to(most);
-  return expires > statements_.back().heard || used_by_others_ == 0
-             ? expires
-             : std::max(expires, statements_.front().reset);
+  if (refills_ || !has_reset_ || !(has_opened_window_ || has_steady_reset_)) return never;
+  const statement& lowest = statements_.front();
+  double room = limit_ - used_by_others_ - needed;
+  if (estimates_cost()) {
+    // The log counts calls, and those that expire may have been cheaper than the rest.
+    const auto calls = static_cast<double>(expiries_.sum_after(lowest.heard));
+    const double must_expire = calls * std::max(needed - lowest.remaining, 0.0) / std::max(limit_ - lowest.remaining, 1.0);
+    if (calls == 0 || needed > limit_) return never;
+    room = std::max(calls - must_expire - std::sqrt(must_expire), 0.0);
+  }
+  if (room < 0) return never;
+  const instant expires = expiries_.falls_to(static_cast<std::int64_t>(std::min(room, 1e18)));
+  // If the log says that there was room when a statement says otherwise, others have taken it.
+  return expires > lowest.heard || used_by_others_ == 0 ? expires : never;
 }
 
-instant stated_quota::trial_at(double needed) const noexcept {
+bool stated_quota::is_trial(const attempt_report& report) const noexcept {
+  if (statements_.empty() || report.call_number != statements_.back().calls_made + 1) return false;
+  const double needed = units(1, report.cost) + std::floor(margin_);
+  return std::min(covered_by_replies(needed), covered_by_own_calls(needed)) > report.start;
+}
+
+instant stated_quota::trial_at() const noexcept {
   const statement& lowest = statements_.front();
-  instant due = lowest.reset;
-  if (margin_ >= 1 && !refills_) {
-    // The first room to come back may go to the others.
-    const double share = std::clamp((needed - lowest.remaining) / limit_, 0.0, widest_margin);
-    due = after(due, to_ticks(duration{window_} * share));
-  }
-  return std::min(due, after(lowest.heard, max_pause_));
+  return std::min(after(lowest.reset, trial_delay_), after(lowest.heard, max_pause_));
 }
 
 bool stated_quota::is_out_of_reach(std::int64_t cost, instant now) const noexcept {
@@ -129,13 +139,15 @@ void stated_quota::hear_statement(const attempt_report& report, const limiter& o
       stated.limit ? static_cast<double>(*stated.limit) : std::max(limit_, remaining + units(1, report.cost));
   limit_ = std::max({limit_, remaining, 1.0});
 
+  const bool was_trial = is_trial(report);
+  if (was_trial && margin_ > 0) delay_trials(report, remaining);
   const statement heard{owner.calls_made(), report.end, remaining, reset_of(report, remaining)};
   if (refills_ && has_reset_) learn_refill(report, remaining);
   if (estimates_cost())
     estimate_.learn({report.call_number, report.start, remaining}, refills_ ? refill_ : 0);
 
   const bool is_first_of_call =
-      answered_.insert_or_assign(report.task, answered_call{report.cost, remaining}).second;
+      answered_.insert_or_assign(report.task, answered_call{report.cost, remaining, was_trial}).second;
   if (is_first_of_call) answered_cost_ += report.cost;
   if (is_first_of_call && !refills_ && has_reset_) learn_window(report, owner, heard);
   keep(heard, report.call_number);
@@ -144,10 +156,9 @@ void stated_quota::hear_statement(const attempt_report& report, const limiter& o
 instant stated_quota::reset_of(const attempt_report& report, double remaining) noexcept {
   if (!has_reset_) {
     // The wait doubles while trial calls find nothing left.
-    const bool was_trial = !statements_.empty() && report.start >= statements_.front().reset;
     if (remaining >= units(1, report.cost) || blind_wait_ == ticks::zero()) {
       blind_wait_ = one_second;
-    } else if (was_trial && report.call_number > statements_.back().calls_made) {
+    } else if (is_trial(report)) {
       blind_wait_ = std::min(2 * blind_wait_, longest_blind_wait);
     }
     return after(report.end, blind_wait_);
@@ -174,7 +185,9 @@ void stated_quota::learn_window(const attempt_report& report, const limiter& own
   const ticks latency = report.end - report.start;
   window_ =
       std::max(window_, std::min<ticks>(std::chrono::ceil<std::chrono::seconds>(reset), reset + latency));
-  if (estimates_cost()) return;
+  // A call that may have been refused does not move the reset.
+  const bool was_accepted = heard.remaining >= units(1, report.cost) * (estimates_cost() ? 2 : 1);
+  if (was_accepted && (window_ % one_second != ticks::zero() || reset + latency < window_)) has_steady_reset_ = false;
 
   const instant arrival = std::min(report.end, after(report.start, transit_spread + (window_ / 100)));
   instant expiry = std::max(after(arrival, window_), after(report.end, reset));
@@ -182,12 +195,13 @@ void stated_quota::learn_window(const attempt_report& report, const limiter& own
   if (const ticks grain = window_ / 4096; grain > one_second)
     expiry = after(expiry, grain - (expiry % grain));
   expiries_.forget(report.start - window_);
-  expiries_.add(expiry, counts_cost_ ? report.cost : 1);
+  expiries_.add(expiry, counts_cost_ && has_stated_costs_ ? report.cost : 1);
+  if (estimates_cost()) return;
 
   const double ours =
       static_cast<double>(expiries_.sum_after(report.start)) + unanswered_units(owner) + silent_units_;
   const double unexplained = std::max(limit_ - heard.remaining - ours, 0.0);
-  if (unexplained == 0 && report.stated->limit && statements_.empty()) is_window_known_ = true;
+  if (unexplained == 0 && report.stated->limit && statements_.empty()) has_opened_window_ = true;
   if (unexplained >= used_by_others_ || report.end - others_seen_ > 2 * window_) {
     used_by_others_ = unexplained;
     others_seen_ = report.end;
@@ -226,14 +240,21 @@ bool stated_quota::hear_end(const attempt_report& report, const limiter& owner) 
   const double most_it_needed = units(1, answer.cost) * (estimates_cost() ? 2 : 1);
   if (report.outcome != attempt_outcome::throttled || answer.remaining >= most_it_needed) return false;
   if (estimates_cost()) estimate_.raise_above(answer.remaining);
-  widen_margin(report, owner);
+  widen_margin(report, owner, answer.was_trial);
   return true;
 }
 
-void stated_quota::widen_margin(const attempt_report& report, const limiter& owner) noexcept {
+void stated_quota::delay_trials(const attempt_report& report, double remaining) noexcept {
+  const bool found_room = remaining >= units(1, report.cost) + std::floor(margin_);
+  const ticks round_trip = report.end - report.start;
+  trial_delay_ = found_room ? trial_delay_ / 2 : std::min(trial_delay_ + (trial_delay_ / 2) + round_trip, longest_blind_wait);
+}
+
+void stated_quota::widen_margin(const attempt_report& report, const limiter& owner, bool was_trial) noexcept {
   if (report.call_number <= calls_before_margin_ || !has_reset_) return;
   calls_before_margin_ = owner.calls_made();
-  margin_ = std::min((1.5 * margin_) + (1.5 * units(1, report.cost)), widest_margin * limit_);
+  const double step = 1.5 * units(1, report.cost);
+  margin_ = std::min(was_trial ? std::max(margin_, 2 * step) : (1.5 * margin_) + step, widest_margin * limit_);
 }
 
 }  // namespace weir::detail

@@ -5,14 +5,14 @@
 // 1. What the replies say. A statement is out of date once a call that was sent after it has been answered.
 //    Any of the rest may be the newest, so the lowest of them counts. A bucket has gained since, at the rate
 //    that its statements imply. The calls that have not stated this quota are taken off.
-// 2. What our own calls say. If the quota was ever seen to hold our calls alone, that showed the length of
-// its
-//    window. Each call's share is then known to be back a window later, whether the window slides or not.
-// 3. If neither covers a call, one trial call goes at the reset, and its reply tells the rest. A reset is not
-//    taken to bring back everything, since a sliding window states when its oldest call expires.
+// 2. What our own calls say. The window's length shows if our calls opened it, or if every reset is that
+//    same length. Each call's share is then back a window later, whether the window slides or not.
+// 3. If neither covers a call, one trial call goes at the reset, and its reply tells the rest. A reset is
+//    not taken to bring back everything, since a sliding window may state when its oldest call expires.
 //
 // Others may spend the same quota. Each refusal of a call that seemed covered widens a margin that is left to
-// them, and successes slowly narrow it again.
+// them, and successes slowly narrow it. Trial calls then wait longer each time that they find no room, or
+// they would use up the margin.
 
 #include <cstdint>
 #include <deque>
@@ -68,6 +68,7 @@ class stated_quota {
   struct answered_call {
     std::int64_t cost;
     double remaining;
+    bool was_trial;
   };
 
   /// What so many calls, with that sum of costs, take from the quota.
@@ -78,13 +79,15 @@ class stated_quota {
 
   [[nodiscard]] instant covered_by_replies(double needed) const noexcept;
   [[nodiscard]] instant covered_by_own_calls(double needed) const noexcept;
-  [[nodiscard]] instant trial_at(double needed) const noexcept;
+  [[nodiscard]] bool is_trial(const attempt_report& report) const noexcept;
+  [[nodiscard]] instant trial_at() const noexcept;
 
   [[nodiscard]] instant reset_of(const attempt_report& report, double remaining) noexcept;
   void learn_refill(const attempt_report& report, double remaining) noexcept;
   void learn_window(const attempt_report& report, const limiter& owner, const statement& heard);
   void keep(const statement& heard, std::int64_t call_number);
-  void widen_margin(const attempt_report& report, const limiter& owner) noexcept;
+  void delay_trials(const attempt_report& report, double remaining) noexcept;
+  void widen_margin(const attempt_report& report, const limiter& owner, bool was_trial) noexcept;
 
   std::string name_;
   bool counts_cost_;
@@ -107,13 +110,15 @@ class stated_quota {
 
   // What our own calls say.
   ticks window_{};
-  bool is_window_known_ = false;
+  bool has_opened_window_ = false;
+  bool has_steady_reset_ = true;
   cost_log expiries_;
 
   // What others spend.
   double used_by_others_ = 0;
   instant others_seen_{};
   double margin_ = 0;
+  ticks trial_delay_{};
   std::int64_t calls_before_margin_;  // Earlier calls did not know of the margin, or of the quota.
 };
 
