@@ -133,7 +133,7 @@ void report_hidden_limits(const settings& asked) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const settings asked{static_cast<unsigned>(argc > 1 ? std::max(std::stoi(argv[1]), 1) : 120), argc > 2};
+  const settings asked{static_cast<unsigned>(argc > 1 ? std::max(std::stoi(argv[1]), 1) : 60), argc > 2};
   std::cout
       << std::fixed << std::setprecision(2)
       << "Each cell has the median of the runs, and the worst in brackets.\n\n"

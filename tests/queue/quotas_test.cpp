@@ -73,6 +73,26 @@ TEST_F(quotas, without_stated_costs_a_call_is_taken_to_cost_what_recent_ones_did
   EXPECT_THAT(starts, ElementsAre(0, 0, 0, 1000));
 }
 
+TEST_F(quotas, a_task_that_makes_several_calls_can_spend_it_all) {
+  weir::task_queue queue{io, 1};
+  const auto turns_pages = [](weir::attempt& now) {
+    for (const int left : {2, 1, 0}) now.report({.remaining = left, .reset = 1s, .limit = 3});
+  };
+  for (int i = 0; i < 3; ++i) queue.add(speaking("", 0, turns_pages)).detach();
+  time.run();
+  EXPECT_THAT(starts, ElementsAre(0, 1000, 2000));
+}
+
+TEST_F(quotas, a_call_that_states_nothing_is_counted_too) {
+  weir::task_queue queue{io, 1};
+  queue.add(stating("", 0, {.remaining = 2, .reset = 1s, .limit = 3})).detach();
+  queue.add(work("", 0)).detach();
+  queue.add(stating("", 0, {.remaining = 0, .reset = 1s, .limit = 3})).detach();
+  queue.add(work("", 0)).detach();
+  time.run();
+  EXPECT_THAT(starts, ElementsAre(0, 0, 0, 1000));
+}
+
 TEST_F(quotas, without_a_reset_one_call_tries_at_growing_intervals) {
   weir::task_queue queue{io, 1};
   for (const int left : {0, 0, 0, 5, 4}) queue.add(stating("", 0, {.remaining = left})).detach();

@@ -1,5 +1,6 @@
 // Retries, and throttles apart from the pacing that they teach.
 
+#include <ranges>
 #include <set>
 #include <stdexcept>
 
@@ -206,6 +207,26 @@ TEST_F(throttles, a_stated_wait_is_a_floor_and_repeated_refusals_wait_longer) {
   queue.add(work("A", 0, times(5, weir::throttled(15ms)))).detach();
   time.run();
   EXPECT_THAT(starts, ElementsAre(0, 15, 30, 50, 90, 170));
+}
+
+TEST_F(throttles, an_ordinary_failure_between_refusals_shows_that_calls_are_served) {
+  weir::task_queue queue{io, {.limit = 1, .throttle = {.adaptive = false}}};
+  jobs added;
+  for (int i = 0; i < 20; ++i)
+    added.push_back(queue.add(work("", 0, {weir::throttled(5ms), weir::fail("missing")})));
+  time.run();
+  EXPECT_THAT(outcomes(added), testing::Each("task_failed"));
+  EXPECT_EQ(now(), 100);
+}
+
+TEST_F(throttles, a_pause_that_is_too_long_fails_the_rest_of_a_long_range) {
+  weir::task_queue queue{io, 1};
+  const task refused = work("A", 0, {weir::throttled(2h)});
+  run([&]() -> asio::awaitable<void> {
+    auto all = co_await queue.map(std::views::iota(0, 20'000), [&](int /*id*/) { return refused(); });
+    EXPECT_THAT(outcomes(all), testing::Each("throttled"));
+  });
+  EXPECT_THAT(calls, ElementsAre("A@0"));
 }
 
 TEST_F(throttles, after_a_second_refusal_the_next_call_goes_to_another_task) {

@@ -26,14 +26,14 @@ constexpr double cap_spacing = 0.9;
 // What probing may cost: the share of calls that are refused, and the share of time that is paused.
 constexpr double refusal_budget = 0.02;
 constexpr double pause_budget = 0.11;
-constexpr double most_refusals_owed = 13;
+constexpr double most_refusals_owed = 6;
 constexpr double least_hold_calls = 100;
 // A cap that is a guess is tested at once, unless a pause would cost more calls than this.
 constexpr double cheap_pause_calls = 50;
 
 // A probe raises a bound by a share that grows with each step. A step lasts long enough to be refused.
 constexpr double first_step = 0.08;
-constexpr double step_growth = 1.7;
+constexpr double step_growth = 2.4;
 constexpr double step_seconds = 1.2;
 constexpr double step_calls = 10;
 constexpr double cap_step_latencies = 2;

@@ -86,7 +86,8 @@ instant stated_quota::covered_by_own_calls(double needed) const noexcept {
   if (estimates_cost()) {
     // The log counts calls, and those that expire may have been cheaper than the rest.
     const auto calls = static_cast<double>(expiries_.sum_after(lowest.heard));
-    const double must_expire = calls * std::max(needed - lowest.remaining, 0.0) / std::max(limit_ - lowest.remaining, 1.0);
+    const double must_expire =
+        calls * std::max(needed - lowest.remaining, 0.0) / std::max(limit_ - lowest.remaining, 1.0);
     if (calls == 0 || needed > limit_) return never;
     room = std::max(calls - must_expire - std::sqrt(must_expire), 0.0);
   }
@@ -149,7 +150,11 @@ void stated_quota::hear_statement(const attempt_report& report, const limiter& o
   const bool is_first_of_call =
       answered_.insert_or_assign(report.task, answered_call{report.cost, remaining, was_trial}).second;
   if (is_first_of_call) answered_cost_ += report.cost;
-  if (is_first_of_call && !refills_ && has_reset_) learn_window(report, owner, heard);
+  if (!refills_ && has_reset_) {
+    learn_window(report, remaining);
+    if (is_first_of_call) log_expiry(report, to_ticks(*stated.reset));
+    if (!estimates_cost()) look_for_others(report, owner, remaining);
+  }
   keep(heard, report.call_number);
 }
 
@@ -179,16 +184,19 @@ void stated_quota::learn_refill(const attempt_report& report, double remaining) 
   if (seconds > 0) refill_ = std::max((limit_ - remaining - 1) / seconds, refill_ * refill_kept);
 }
 
-void stated_quota::learn_window(const attempt_report& report, const limiter& owner, const statement& heard) {
+void stated_quota::learn_window(const attempt_report& report, double remaining) noexcept {
   // The reset may have been measured at any moment of the call. Windows are mostly whole seconds.
   const ticks reset = to_ticks(*report.stated->reset);
   const ticks latency = report.end - report.start;
   window_ =
       std::max(window_, std::min<ticks>(std::chrono::ceil<std::chrono::seconds>(reset), reset + latency));
   // A call that may have been refused does not move the reset.
-  const bool was_accepted = heard.remaining >= units(1, report.cost) * (estimates_cost() ? 2 : 1);
-  if (was_accepted && (window_ % one_second != ticks::zero() || reset + latency < window_)) has_steady_reset_ = false;
+  const bool was_accepted = remaining >= units(1, report.cost) * (estimates_cost() ? 2 : 1);
+  if (was_accepted && (window_ % one_second != ticks::zero() || reset + latency < window_))
+    has_steady_reset_ = false;
+}
 
+void stated_quota::log_expiry(const attempt_report& report, ticks reset) {
   const instant arrival = std::min(report.end, after(report.start, transit_spread + (window_ / 100)));
   instant expiry = std::max(after(arrival, window_), after(report.end, reset));
   // Rounded up, so that a long window needs only so many records.
@@ -196,11 +204,12 @@ void stated_quota::learn_window(const attempt_report& report, const limiter& own
     expiry = after(expiry, grain - (expiry % grain));
   expiries_.forget(report.start - window_);
   expiries_.add(expiry, counts_cost_ && has_stated_costs_ ? report.cost : 1);
-  if (estimates_cost()) return;
+}
 
-  const double ours =
-      static_cast<double>(expiries_.sum_after(report.start)) + unanswered_units(owner) + silent_units_;
-  const double unexplained = std::max(limit_ - heard.remaining - ours, 0.0);
+void stated_quota::look_for_others(const attempt_report& report, const limiter& owner,
+                                   double remaining) noexcept {
+  const double ours = static_cast<double>(expiries_.sum_after(report.start)) + unanswered_units(owner);
+  const double unexplained = std::max(limit_ - remaining - ours, 0.0);
   if (unexplained == 0 && report.stated->limit && statements_.empty()) has_opened_window_ = true;
   if (unexplained >= used_by_others_ || report.end - others_seen_ > 2 * window_) {
     used_by_others_ = unexplained;
@@ -229,8 +238,10 @@ bool stated_quota::hear_end(const attempt_report& report, const limiter& owner) 
   if (found == answered_.end()) {
     silent_.push_back({owner.calls_made(), units(1, report.cost)});
     silent_units_ += silent_.back().units;
-    const bool was_due_to_state_it = has_succeeded && report.start >= matters_until();
+    const bool was_due_to_state_it =
+        has_succeeded && report.start >= std::min(statements_.front().reset, matters_until());
     is_gone_ = was_due_to_state_it || silent_.size() >= most_silent_calls;
+    if (!refills_ && has_reset_) log_expiry(report, {});
     return false;
   }
 
@@ -247,14 +258,16 @@ bool stated_quota::hear_end(const attempt_report& report, const limiter& owner) 
 void stated_quota::delay_trials(const attempt_report& report, double remaining) noexcept {
   const bool found_room = remaining >= units(1, report.cost) + std::floor(margin_);
   const ticks round_trip = report.end - report.start;
-  trial_delay_ = found_room ? trial_delay_ / 2 : std::min(trial_delay_ + (trial_delay_ / 2) + round_trip, longest_blind_wait);
+  trial_delay_ = found_room ? trial_delay_ / 2
+                            : std::min(trial_delay_ + (trial_delay_ / 2) + round_trip, longest_blind_wait);
 }
 
 void stated_quota::widen_margin(const attempt_report& report, const limiter& owner, bool was_trial) noexcept {
   if (report.call_number <= calls_before_margin_ || !has_reset_) return;
   calls_before_margin_ = owner.calls_made();
   const double step = 1.5 * units(1, report.cost);
-  margin_ = std::min(was_trial ? std::max(margin_, 2 * step) : (1.5 * margin_) + step, widest_margin * limit_);
+  margin_ =
+      std::min(was_trial ? std::max(margin_, 2 * step) : (1.5 * margin_) + step, widest_margin * limit_);
 }
 
 }  // namespace weir::detail

@@ -84,7 +84,9 @@ class stated_quota {
 
   [[nodiscard]] instant reset_of(const attempt_report& report, double remaining) noexcept;
   void learn_refill(const attempt_report& report, double remaining) noexcept;
-  void learn_window(const attempt_report& report, const limiter& owner, const statement& heard);
+  void learn_window(const attempt_report& report, double remaining) noexcept;
+  void log_expiry(const attempt_report& report, ticks reset);
+  void look_for_others(const attempt_report& report, const limiter& owner, double remaining) noexcept;
   void keep(const statement& heard, std::int64_t call_number);
   void delay_trials(const attempt_report& report, double remaining) noexcept;
   void widen_margin(const attempt_report& report, const limiter& owner, bool was_trial) noexcept;

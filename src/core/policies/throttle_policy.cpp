@@ -34,11 +34,13 @@ throttle_policy::throttle_policy(const limiter& owner) noexcept
     : served_(owner.calls_made()), refusals_(owner.calls_made()) {}
 
 void throttle_policy::hear(const attempt_report& report, const limiter& owner, verdict& decided) {
-  if (report.outcome == attempt_outcome::succeeded) hear_success(report);
+  // An ordinary failure, such as a page that is missing, was served too.
+  const bool has_failed = report.outcome == attempt_outcome::failed && report.stopped == stop_reason::none;
+  if (report.outcome == attempt_outcome::succeeded || has_failed) hear_served(report);
   if (report.outcome == attempt_outcome::throttled && report.is_own) hear_refusal(report, owner, decided);
 }
 
-void throttle_policy::hear_success(const attempt_report& report) noexcept {
+void throttle_policy::hear_served(const attempt_report& report) noexcept {
   ++served_;
   last_served_call_ = std::max(last_served_call_, report.call_number);
   if (report.call_number > calls_before_pause_) pauses_in_a_row_ = 0;

@@ -2,11 +2,11 @@
 
 // Pauses after a refusal, and decides what becomes of the refused task.
 //
-// - The pause is the stated wait, or the default one. While the calls after a pause are refused too, with no
-//   success between, a floor under the pause doubles each time. So a wait of zero does not spin.
+// - The pause is the stated wait, or the default one. While the calls after a pause are refused too, and none
+//   is served, a floor under the pause doubles each time. So a wait of zero does not spin.
 // - The task goes first after the pause. On every second refusal it lets another task be called first.
 // - A task that is refused again while the others are served gets a strike. It then backs off alone, with no
-//   pause, and soon fails. The refusal of a fresh task shows that the limit is real, and clears the strikes.
+//   pause, and soon fails. A fresh task's refusal shows that the limit is real, and clears the strikes.
 // - A wait longer than `max_pause` fails the task, and all others until that wait is over.
 
 #include <cstdint>
@@ -28,7 +28,7 @@ class throttle_policy final : public policy {
   [[nodiscard]] bool is_obsolete(instant now) const noexcept override;
 
  private:
-  void hear_success(const attempt_report& report) noexcept;
+  void hear_served(const attempt_report& report) noexcept;
   void hear_refusal(const attempt_report& report, const limiter& owner, verdict& decided);
   void count_strike(refusal_record& record) const noexcept;
   void back_off_alone(refusal_record& record, ticks asked, instant now, verdict& decided);
