@@ -15,7 +15,7 @@ namespace {
 using namespace simulation;
 
 // The policies' constants are tuned on seeds below this.
-constexpr unsigned first_seed = 3'000'000;
+constexpr unsigned first_seed = 4'000'000;
 
 struct settings {
   unsigned seeds;

@@ -301,6 +301,19 @@ TEST(Adaptive, FindsALimitFarBelowAHugeFirstBurst) {
   EXPECT_LE(run->refused(), 5000);
 }
 
+TEST(Adaptive, SoonLeavesThePaceThatASpellOfRefusalsSuggested) {
+  for (const int served_before : {1, 500}) {
+    std::optional<scripted> run;
+    run.emplace(weir::queue_options{.limit = 8}, [&, reopens = nanoseconds{}](int call) mutable {
+      if (call == served_before) reopens = run->now() + 20s;
+      return reply{10ms, run->now() < reopens};
+    });
+    run->run(2000);
+    EXPECT_EQ(run->succeeded(), 2000);
+    EXPECT_LE(run->now(), 50s) << served_before;
+  }
+}
+
 TEST(Adaptive, StopsPacingOnceRefusalsStop) {
   scripted run{{.limit = 8}, [](int call) { return reply{10ms, call >= 20 && call < 28}; }};
   run.run(10'000);

@@ -26,20 +26,26 @@ constexpr double cap_spacing = 0.9;
 // What probing may cost: the share of calls that are refused, and the share of time that is paused.
 constexpr double refusal_budget = 0.02;
 constexpr double pause_budget = 0.11;
-constexpr double most_refusals_owed = 6;
+constexpr double most_refusals_owed = 8;
 constexpr double least_hold_calls = 100;
 // A cap that is a guess is tested at once, unless a pause would cost more calls than this.
 constexpr double cheap_pause_calls = 50;
 
 // A probe raises a bound by a share that grows with each step. A step lasts long enough to be refused.
 constexpr double first_step = 0.08;
-constexpr double step_growth = 2.4;
+constexpr double step_growth = 2.2;
 constexpr double step_seconds = 1.2;
 constexpr double step_calls = 10;
 constexpr double cap_step_latencies = 2;
 constexpr int steps_to_freedom = 10;
 constexpr double keeping_pace = 0.85;    // Below this share of the rate, something else holds calls back.
 constexpr double worthwhile_rise = 1.1;  // A smaller one is left to a probe.
+
+// A first pause this long, with no stated wait, may have been maintenance and no limit at all. Its bound is
+// probed at once, from a later step and with fewer calls for each.
+constexpr double doubtful_pause = 5;
+constexpr int first_doubting_step = 3;
+constexpr double doubting_step_calls = 2;
 
 // A trial call is given this many times as long as the last refusal took, within these bounds in seconds.
 constexpr double trial_patience = 1.5;
@@ -108,6 +114,9 @@ void pacer::begin_round(instant now) {
   round_.began = next_call_ = now;
   begin_step(now);
 
+  round_.is_doubted =
+      !signal_.first.stated && signal_.pause() >= doubtful_pause && signal_.pause_before < doubtful_pause;
+  if (round_.is_doubted) round_.steps = first_doubting_step;
   round_.is_guess = made.is_guess;
   if (!round_.is_guess) return;
   // If the cap is really a window's whole allowance, the first call beyond it is refused. If it is a
@@ -191,7 +200,8 @@ bool pacer::has_proved_step(instant now) const noexcept {
   const double elapsed = seconds_in(now - round_.step_began);
   const auto successes = static_cast<double>(round_.successes - round_.successes_before_step);
   if (bounds_.rate == 0) return elapsed >= cap_step_latencies * latency_ && successes > bounds_.cap;
-  return elapsed >= step_seconds + latency_ && successes >= step_calls;
+  return elapsed >= step_seconds + latency_ &&
+         successes >= (round_.is_doubted ? doubting_step_calls : step_calls);
 }
 
 bool pacer::has_paid_for_signal(instant now) const noexcept {

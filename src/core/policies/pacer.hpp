@@ -86,7 +86,8 @@ class pacer {
     std::int64_t trial_after_pause = 0;
     std::int64_t trial_after_cap = 0;
 
-    bool is_guess = false;  // Whether its cap has yet to be confirmed.
+    bool is_guess = false;    // Whether its cap has yet to be confirmed.
+    bool is_doubted = false;  // Whether there may be no limit at all.
     int steps = 0;
     instant step_began{};
     std::int64_t successes_before_step = 0;

@@ -19,11 +19,17 @@ constexpr ticks transit_spread = std::chrono::milliseconds{30};
 // What each statement keeps of a higher rate of refill that an earlier one implied.
 constexpr double refill_kept = 0.99;
 
-constexpr double widest_margin = 1.0 / 3;  // As a share of the limit.
-constexpr double margin_kept = 0.9995;     // By each success.
+constexpr double margin_step = 1.3;  // In calls.
+constexpr double margin_growth = 1.4;
+constexpr double widest_margin = 0.2;   // As a share of the limit.
+constexpr double margin_kept = 0.9995;  // By each success.
 
 // So many calls in a row that do not state a quota show that it no longer applies.
 constexpr std::size_t most_silent_calls = 1000;
+
+std::int64_t to_count(double amount) noexcept {
+  return static_cast<std::int64_t>(std::clamp(amount, 0.0, 1e18));
+}
 
 double in_fractional_seconds(ticks length) noexcept { return std::chrono::duration<double>{length}.count(); }
 
@@ -61,13 +67,13 @@ instant stated_quota::opens_at(const limiter& owner, std::int64_t cost) const no
       can_count ? std::min(covered_by_replies(needed), covered_by_own_calls(needed)) : never;
   if (owner.reserved() != 0) return covered;
   // The oldest call may have cost less than this one, so our own record is safer than a trial.
-  if (counts_cost_ && has_opened_window_ && used_by_others_ == 0 && covered != never) {
+  if (counts_cost_ && has_opened_window_ && !has_company() && covered != never) {
     return std::min(covered, after(statements_.front().heard, max_pause_));
   }
-  if (is_alone) return std::min(covered, trial_at());
+  if (is_alone) return std::min(covered, trial_at(needed));
   // An answer is due, which tells more than a trial would. But a call may run for hours before it answers.
   const ticks patience = std::max(window_, one_second);
-  return std::min(covered, std::max(trial_at(), after(owner.last_call(), patience)));
+  return std::min(covered, std::max(trial_at(needed), after(owner.last_call(), patience)));
 }
 
 instant stated_quota::covered_by_replies(double needed) const noexcept {
@@ -80,21 +86,23 @@ instant stated_quota::covered_by_replies(double needed) const noexcept {
 }
 
 instant stated_quota::covered_by_own_calls(double needed) const noexcept {
-  if (refills_ || !has_reset_ || !(has_opened_window_ || has_steady_reset_)) return never;
+  if (!knows_window() || has_company()) return never;
+  if (estimates_cost()) return own_calls_return(needed);
+  return needed <= limit_ ? expiries_.falls_to(to_count(limit_ - needed)) : never;
+}
+
+// When enough of our calls have expired since the lowest statement, if what others use stays as it is.
+instant stated_quota::own_calls_return(double needed) const noexcept {
   const statement& lowest = statements_.front();
-  double room = limit_ - used_by_others_ - needed;
+  const auto logged = static_cast<double>(expiries_.sum_after(lowest.heard));
+  if (logged == 0 || needed > limit_) return never;
+  double lacking = std::max(needed - lowest.remaining, 0.0);
   if (estimates_cost()) {
-    // The log counts calls, and those that expire may have been cheaper than the rest.
-    const auto calls = static_cast<double>(expiries_.sum_after(lowest.heard));
-    const double must_expire =
-        calls * std::max(needed - lowest.remaining, 0.0) / std::max(limit_ - lowest.remaining, 1.0);
-    if (calls == 0 || needed > limit_) return never;
-    room = std::max(calls - must_expire - std::sqrt(must_expire), 0.0);
+    // The log counts calls, and those that expire first may have been cheaper than the rest.
+    lacking *= logged / std::max(limit_ - lowest.remaining, 1.0);
+    lacking += std::sqrt(lacking);
   }
-  if (room < 0) return never;
-  const instant expires = expiries_.falls_to(static_cast<std::int64_t>(std::min(room, 1e18)));
-  // If the log says that there was room when a statement says otherwise, others have taken it.
-  return expires > lowest.heard || used_by_others_ == 0 ? expires : never;
+  return expiries_.falls_to(to_count(logged - lacking));
 }
 
 bool stated_quota::is_trial(const attempt_report& report) const noexcept {
@@ -103,9 +111,11 @@ bool stated_quota::is_trial(const attempt_report& report) const noexcept {
   return std::min(covered_by_replies(needed), covered_by_own_calls(needed)) > report.start;
 }
 
-instant stated_quota::trial_at() const noexcept {
+instant stated_quota::trial_at(double needed) const noexcept {
   const statement& lowest = statements_.front();
-  return std::min(after(lowest.reset, trial_delay_), after(lowest.heard, max_pause_));
+  instant due = after(lowest.reset, trial_delay_);
+  if (knows_window() && has_company()) due = std::min(due, own_calls_return(needed));
+  return std::min(due, after(lowest.heard, max_pause_));
 }
 
 bool stated_quota::is_out_of_reach(std::int64_t cost, instant now) const noexcept {
@@ -147,12 +157,13 @@ void stated_quota::hear_statement(const attempt_report& report, const limiter& o
   if (estimates_cost())
     estimate_.learn({report.call_number, report.start, remaining}, refills_ ? refill_ : 0);
 
-  const bool is_first_of_call =
-      answered_.insert_or_assign(report.task, answered_call{report.cost, remaining, was_trial}).second;
+  const auto [answer, is_first_of_call] =
+      answered_.try_emplace(report.task, answered_call{report.cost, was_trial});
+  answer->second.remaining = remaining;
   if (is_first_of_call) answered_cost_ += report.cost;
   if (!refills_ && has_reset_) {
     learn_window(report, remaining);
-    if (is_first_of_call) log_expiry(report, to_ticks(*stated.reset));
+    if (is_first_of_call) answer->second.expiry = log_expiry(report, to_ticks(*stated.reset));
     if (!estimates_cost()) look_for_others(report, owner, remaining);
   }
   keep(heard, report.call_number);
@@ -196,14 +207,15 @@ void stated_quota::learn_window(const attempt_report& report, double remaining) 
     has_steady_reset_ = false;
 }
 
-void stated_quota::log_expiry(const attempt_report& report, ticks reset) {
+instant stated_quota::log_expiry(const attempt_report& report, ticks reset) {
   const instant arrival = std::min(report.end, after(report.start, transit_spread + (window_ / 100)));
   instant expiry = std::max(after(arrival, window_), after(report.end, reset));
   // Rounded up, so that a long window needs only so many records.
   if (const ticks grain = window_ / 4096; grain > one_second)
     expiry = after(expiry, grain - (expiry % grain));
   expiries_.forget(report.start - window_);
-  expiries_.add(expiry, counts_cost_ && has_stated_costs_ ? report.cost : 1);
+  expiries_.add(expiry, logged_units(report.cost));
+  return expiry;
 }
 
 void stated_quota::look_for_others(const attempt_report& report, const limiter& owner,
@@ -211,10 +223,7 @@ void stated_quota::look_for_others(const attempt_report& report, const limiter& 
   const double ours = static_cast<double>(expiries_.sum_after(report.start)) + unanswered_units(owner);
   const double unexplained = std::max(limit_ - remaining - ours, 0.0);
   if (unexplained == 0 && report.stated->limit && statements_.empty()) has_opened_window_ = true;
-  if (unexplained >= used_by_others_ || report.end - others_seen_ > 2 * window_) {
-    used_by_others_ = unexplained;
-    others_seen_ = report.end;
-  }
+  if (unexplained > 0) others_matter_until_ = after(report.end, 2 * window_);
 }
 
 void stated_quota::keep(const statement& heard, std::int64_t call_number) {
@@ -250,8 +259,12 @@ bool stated_quota::hear_end(const attempt_report& report, const limiter& owner) 
   answered_.erase(found);
   const double most_it_needed = units(1, answer.cost) * (estimates_cost() ? 2 : 1);
   if (report.outcome != attempt_outcome::throttled || answer.remaining >= most_it_needed) return false;
-  if (estimates_cost()) estimate_.raise_above(answer.remaining);
-  widen_margin(report, owner, answer.was_trial);
+  expiries_.take_back({logged_units(answer.cost), answer.expiry});
+  if (estimates_cost() && answer.remaining >= estimate_.per_call()) {
+    estimate_.raise_above(answer.remaining);
+  } else {
+    widen_margin(report, owner, answer.was_trial);
+  }
   return true;
 }
 
@@ -259,15 +272,16 @@ void stated_quota::delay_trials(const attempt_report& report, double remaining) 
   const bool found_room = remaining >= units(1, report.cost) + std::floor(margin_);
   const ticks round_trip = report.end - report.start;
   trial_delay_ = found_room ? trial_delay_ / 2
-                            : std::min(trial_delay_ + (trial_delay_ / 2) + round_trip, longest_blind_wait);
+                            : std::min(trial_delay_ + (trial_delay_ / 2) + round_trip,
+                                       std::max(window_, one_second) / 2);
 }
 
 void stated_quota::widen_margin(const attempt_report& report, const limiter& owner, bool was_trial) noexcept {
   if (report.call_number <= calls_before_margin_ || !has_reset_) return;
   calls_before_margin_ = owner.calls_made();
-  const double step = 1.5 * units(1, report.cost);
-  margin_ =
-      std::min(was_trial ? std::max(margin_, 2 * step) : (1.5 * margin_) + step, widest_margin * limit_);
+  const double grown =
+      (was_trial ? margin_ : margin_growth * margin_) + (margin_step * units(1, report.cost));
+  margin_ = std::min(grown, widest_margin * limit_);
 }
 
 }  // namespace weir::detail

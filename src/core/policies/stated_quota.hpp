@@ -10,9 +10,9 @@
 // 3. If neither covers a call, one trial call goes at the reset, and its reply tells the rest. A reset is
 //    not taken to bring back everything, since a sliding window may state when its oldest call expires.
 //
-// Others may spend the same quota. Each refusal of a call that seemed covered widens a margin that is left to
-// them, and successes slowly narrow it. Trial calls then wait longer each time that they find no room, or
-// they would use up the margin.
+// Others may spend the same quota. Then our own calls only time the trials. Each refusal widens a margin that
+// is left to the others, and successes slowly narrow it. Trials at the reset wait longer each time that they
+// find no room, or they would use up the margin.
 
 #include <cstdint>
 #include <deque>
@@ -67,25 +67,36 @@ class stated_quota {
   /// A running call that has stated this quota.
   struct answered_call {
     std::int64_t cost;
-    double remaining;
     bool was_trial;
+    double remaining = 0;
+    instant expiry = never;
   };
 
   /// What so many calls, with that sum of costs, take from the quota.
   [[nodiscard]] double units(std::int64_t calls, std::int64_t cost) const noexcept;
   [[nodiscard]] bool estimates_cost() const noexcept { return counts_cost_ && !has_stated_costs_; }
+  [[nodiscard]] std::int64_t logged_units(std::int64_t cost) const noexcept {
+    return counts_cost_ && has_stated_costs_ ? cost : 1;
+  }
+  [[nodiscard]] bool knows_window() const noexcept {
+    return !refills_ && has_reset_ && (has_opened_window_ || has_steady_reset_);
+  }
+  [[nodiscard]] bool has_company() const noexcept {
+    return statements_.back().heard < others_matter_until_ || (margin_ >= 1 && !estimates_cost());
+  }
   [[nodiscard]] std::int64_t unanswered_calls(const limiter& owner) const noexcept;
   [[nodiscard]] double unanswered_units(const limiter& owner) const noexcept;
 
   [[nodiscard]] instant covered_by_replies(double needed) const noexcept;
   [[nodiscard]] instant covered_by_own_calls(double needed) const noexcept;
+  [[nodiscard]] instant own_calls_return(double needed) const noexcept;
   [[nodiscard]] bool is_trial(const attempt_report& report) const noexcept;
-  [[nodiscard]] instant trial_at() const noexcept;
+  [[nodiscard]] instant trial_at(double needed) const noexcept;
 
   [[nodiscard]] instant reset_of(const attempt_report& report, double remaining) noexcept;
   void learn_refill(const attempt_report& report, double remaining) noexcept;
   void learn_window(const attempt_report& report, double remaining) noexcept;
-  void log_expiry(const attempt_report& report, ticks reset);
+  instant log_expiry(const attempt_report& report, ticks reset);
   void look_for_others(const attempt_report& report, const limiter& owner, double remaining) noexcept;
   void keep(const statement& heard, std::int64_t call_number);
   void delay_trials(const attempt_report& report, double remaining) noexcept;
@@ -117,8 +128,7 @@ class stated_quota {
   cost_log expiries_;
 
   // What others spend.
-  double used_by_others_ = 0;
-  instant others_seen_{};
+  instant others_matter_until_ = instant::min();
   double margin_ = 0;
   ticks trial_delay_{};
   std::int64_t calls_before_margin_;  // Earlier calls did not know of the margin, or of the quota.
