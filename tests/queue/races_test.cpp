@@ -34,7 +34,7 @@ class workload {
             .per_key_limit = 2,
             .timeout = 300us,
             .retry = {.retries = 1, .delay = 100us},
-            .throttle = {.max_attempts = 2, .adaptive = false},
+            .throttle = {.max_attempts = 2, .max_pause = 2ms, .adaptive = false},
             .on_unobserved_failure = [](const weir::failure& /*unread*/) {}};
   }
 
