@@ -25,12 +25,14 @@ class [[nodiscard]] job {
   /// Cancelling the wait cancels the task, and completes once that has ended.
   template <class Token = detail::default_token>
   [[nodiscard]] auto wait(Token&& token = {}) & {
-    auto waiting = std::make_shared<detail::result_wait<T>>(*unclaimed_task());
+    detail::task& awaited = *unclaimed_task();
     if constexpr (std::is_same_v<std::decay_t<Token>, blocking_t>) {
-      waiting->block();  // If this throws, the job can still be waited for.
+      // If this throws, the job can still be waited for.
+      if (!ready()) std::make_shared<detail::result_wait<T>>(awaited)->block();
       is_claimed_ = true;
-      return waiting->take();
+      return static_cast<detail::valued<T>&>(awaited).read();
     } else {
+      auto waiting = std::make_shared<detail::result_wait<T>>(awaited);
       is_claimed_ = true;
       return detail::launch(std::move(waiting), std::forward<Token>(token));
     }
