@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <exception>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -80,6 +81,17 @@ class callback_task {
   asio::awaitable<result<T>> start(attempt& now, Input&... input) {
     done<T> finish;
     auto wait = finish.state_->wait;
+    try {
+      call(std::move(finish), now, input...);
+    } catch (...) {
+      wait->thrown =
+          std::current_exception();  // The work may have begun, so the attempt still waits for `done`.
+    }
+    return detail::receive_outcome(std::move(wait));
+  }
+
+  template <class... Input>
+  void call(done<T> finish, [[maybe_unused]] attempt& now, Input&... input) {
     if constexpr (takes_stop_token<Fn, Input&..., done<T>>) {
       fn_(input..., std::move(finish), now.stop_token());
     } else if constexpr (can_see_a_stop<Fn, Input&..., done<T>>) {
@@ -91,7 +103,6 @@ class callback_task {
                     "weir: from_callback<T> calls fn(done), or fn(input, done) for a range, where done is a "
                     "weir::done<T>. A std::stop_token or a weir::attempt& may follow.");
     }
-    return detail::receive_outcome(std::move(wait));
   }
 
   Fn fn_;

@@ -410,6 +410,7 @@ inline void scheduler::grant_slots() {
       if (start_computation(*next)) continue;
     }
     give_slot(*next);
+    if (waiting_ == 0 || queue_limiter_.holders() >= rules_.limit) return;  // As after most grants.
   }
 }
 

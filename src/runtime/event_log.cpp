@@ -31,7 +31,10 @@ void event_log::note(event_kind kind, const task& subject, std::int64_t attempt,
   noted.id = id_of(subject);
   noted.attempt = attempt;
   noted.slot = slot;
-  if (failed) noted.failure = access::make<failure>(failed);
+  if (failed) {
+    noted.failure = access::make<failure>(failed);
+    is_urgent_ = true;  // The callback may want to stop the queue.
+  }
   if (kind == event::started && last_reason_ != hold::limit && last_key_.empty())
     last_reason_ = hold::nothing;
 

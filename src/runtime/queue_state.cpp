@@ -378,6 +378,7 @@ void queue_state::cancel_all() {
 void queue_state::shut_down() {
   is_shut_down_ = true;
   cancel_all();
+  while (feed* closing = take_read()) closing->end_closing(*this);
   wake_idle_waiters();
 }
 

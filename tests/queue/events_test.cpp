@@ -113,6 +113,21 @@ TEST_F(queue_events, follow_a_task_through_its_retry) {
                                  "15 started fetch#2", "25 ended fetch#2", "25 settled fetch#2"));
 }
 
+TEST_F(queue_events, a_failure_is_heard_before_the_next_call) {
+  weir::task_queue* own = nullptr;
+  const auto stop_on_failure = [&](const weir::event& seen) {
+    if (seen.kind == weir::event::settled && seen.failure) own->cancel();
+  };
+  weir::task_queue queue{io, {.limit = 1, .on_event = stop_on_failure}};
+  own = &queue;
+  jobs added;
+  added.push_back(queue.add(work("A", 1, {weir::fail("no")})));
+  added.push_back(queue.add(work("B", 1)));
+  time.run();
+  EXPECT_THAT(outcomes(added), ElementsAre("task_failed", "cancelled"));
+  EXPECT_THAT(calls, ElementsAre("A@0"));
+}
+
 TEST_F(queue_events, a_refused_task_is_added_and_settled) {
   weir::task_queue queue{io, watched({})};
   queue.close();

@@ -134,6 +134,18 @@ TEST_F(callback_tasks, hold_their_slots_until_done_and_are_retried) {
   EXPECT_EQ(first.get() + second.get(), 10);
 }
 
+TEST_F(callback_tasks, one_that_throws_after_handing_on_its_done_keeps_its_slot) {
+  weir::task_queue queue{io, 1};
+  auto job = queue.add(weir::from_callback<void>([this](const weir::done<void>& done) {
+    at(10, done);
+    throw std::runtime_error{"too late"};
+  }));
+  queue.add(work("A", 0)).detach();
+  time.run();
+  EXPECT_THROW(job.get(), std::runtime_error);
+  EXPECT_THAT(calls, ElementsAre("A@10"));
+}
+
 TEST_F(callback_tasks, a_done_that_is_dropped_fails_the_task) {
   weir::task_queue queue{io};
   auto job = queue.add(weir::from_callback<void>([](const weir::done<void>& /*dropped*/) {}));

@@ -127,6 +127,58 @@ TEST_F(pipelines, a_map_that_is_cut_short_keeps_each_result_at_its_index) {
   });
 }
 
+TEST_F(pipelines, stopping_the_last_stage_waits_for_the_tasks_of_every_stage) {
+  weir::task_queue queue{io, 8};
+  const auto slow = [this](int input) { return stubborn("slow", input == 0 ? 1 : 50)(); };
+  const auto pass = [](const weir::stream_item<void>& /*item*/) {};
+  for (const int window : {1, 4}) {  // With a read under way, and without one.
+    auto ends =
+        queue.stream(queue.stream(queue.stream(std::views::iota(0), slow), pass), pass, {.window = window});
+    run([&]() -> asio::awaitable<void> {
+      EXPECT_TRUE((co_await ends.next()).has_value());
+      EXPECT_GT(active, 0);
+      co_await ends.stop();
+      EXPECT_EQ(active, 0);
+    });
+  }
+}
+
+TEST_F(pipelines, a_stage_that_is_cleared_moves_no_result_to_another_index) {
+  weir::task_queue first{io, 6};
+  weir::task_queue second{io, 2};
+  weir::task_queue third{io};
+  const std::vector<int> lengths{90, 90, 90, 10, 30, 20};
+  const auto wait = [](int length) -> asio::awaitable<int> {
+    co_await weir::sleep(std::chrono::milliseconds{length});
+    co_return length;
+  };
+  const auto hold = [](int length) -> asio::awaitable<int> {
+    co_await weir::sleep(40ms);
+    co_return length;
+  };
+  auto held = second.stream(first.stream(lengths, wait), hold, {.window = 3});
+  at(35, [&] { second.clear(); });
+  std::vector<int> seen;
+  run([&]() -> asio::awaitable<void> {
+    for (const auto& each : co_await third.map(held, std::negate<int>{})) seen.push_back(each.value_or(0));
+  });
+  EXPECT_THAT(seen, ElementsAre(0, 0, 0, -10, 0, -20, 0));
+}
+
+TEST_F(inputs_with_options, inputs_that_fail_uncalled_let_other_handlers_in) {
+  weir::task_queue queue{io, 1};
+  std::uint64_t failed_by_then = 0;
+  const auto refuse = [&](int /*input*/) -> weir::result<void> {
+    asio::post(io, [&] { failed_by_then = queue.stats().failed; });
+    return weir::throttled(2h);
+  };
+  run([&]() -> asio::awaitable<void> {
+    std::ignore = co_await queue.map(std::views::iota(0, 5000), refuse);
+  });
+  EXPECT_EQ(queue.stats().failed, 5000U);
+  EXPECT_LT(failed_by_then, 1000U);
+}
+
 TEST(pipeline_on_threads, ends_in_a_map) {
   weir::task_queue first{4};
   weir::task_queue second{2};

@@ -107,6 +107,7 @@ class batch_of final : public batch {
   std::vector<result<T>> in_input_order(std::vector<result<T>>& arrived) const {
     std::vector<result<T>> ordered;
     for (const auto& [index, position] : arrivals_) {
+      if (index < ordered.size()) continue;  // It only stood for a read that was cancelled.
       while (ordered.size() < index) ordered.emplace_back(access::make<failure>(cause_of(errc::cancelled)));
       ordered.push_back(std::move(arrived[position]));
     }

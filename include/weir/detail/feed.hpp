@@ -40,6 +40,8 @@ struct input_shape {
   bool is_multi_pass = false;
   /// It is another stream: each read begins with `fetch`, and its items bring their own indexes.
   bool is_stream = false;
+  /// Nobody else could stop that stream, or wait for its tasks.
+  bool owns_stream = false;
   bool has_options = false;
 };
 
@@ -58,6 +60,9 @@ class feed : public link<feed>, public link<in_due_reads>, protected task_observ
 
     /// For a stream: calls `then`, on any thread, once `advance` has its answer or `stop` is requested.
     virtual void fetch(const std::stop_token& stop, std::function<void()> then) = 0;
+
+    /// For a stream that it owns: stops it, and calls `then`, on any thread, once its tasks have ended.
+    virtual void close(std::function<void()> then) = 0;
 
     /// Moves on to the next input, if there is one.
     virtual bool advance() = 0;
@@ -78,8 +83,11 @@ class feed : public link<feed>, public link<in_due_reads>, protected task_observ
   /// Takes no more inputs: those left read `reason`.
   void refuse_rest(queue_state& state, errc reason) noexcept;
 
-  /// Asks for the next input, if the feed wants one.
-  void refill(queue_state& state);
+  /// Asks for the next input, if the feed wants one. Without `may_read_now`, a runner reads it.
+  void refill(queue_state& state, bool may_read_now = true);
+
+  /// The stream that it owns has been stopped, or no runner will come to do that.
+  void end_closing(queue_state& state) noexcept;
 
   [[nodiscard]] bool has_options() const noexcept { return shape_.has_options; }
 
@@ -94,7 +102,7 @@ class feed : public link<feed>, public link<in_due_reads>, protected task_observ
   /// Whether there is an input at `index`, the first that was never taken. Outside the lock.
   bool has_untaken(std::size_t index) noexcept;
 
-  [[nodiscard]] bool is_reading() const noexcept { return reading_ != nullptr; }
+  [[nodiscard]] bool is_reading() const noexcept { return reading_ != nullptr || is_closing_; }
   [[nodiscard]] bool is_drained() const noexcept {
     return takes_no_more_ && !is_reading() && unsettled_ == 0;
   }
@@ -111,6 +119,7 @@ class feed : public link<feed>, public link<in_due_reads>, protected task_observ
   input_shape shape_;
   list<range_item> live_;  // In input order.
   std::size_t taken_ = 0;
+  std::size_t next_index_ = 0;  // One past the highest taken. The items of a stream come in any order.
   std::size_t unsettled_ = 0;
   std::optional<errc> refusal_;
 
@@ -130,6 +139,7 @@ class feed : public link<feed>, public link<in_due_reads>, protected task_observ
   range_item* reading_ = nullptr;  // From the request for a read until its item is added.
   read_result last_read_ = read_result::ended;
   std::stop_source stop_fetching_{std::nostopstate};
+  bool is_closing_ = false;  // It waits for the stream that it owns to stop.
   bool is_shared_ = false;
   bool takes_no_more_ = false;
   bool has_input_ended_ = false;

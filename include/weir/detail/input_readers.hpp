@@ -128,7 +128,9 @@ class stream_reader {
 
   explicit stream_reader(Inputs&& inputs) : inputs_(std::forward<Inputs>(inputs)) {}
 
-  static input_shape shape() noexcept { return {.is_stream = true}; }
+  static input_shape shape() noexcept {
+    return {.is_stream = true, .owns_stream = !std::is_reference_v<Inputs>};
+  }
 
   void fetch(const std::stop_token& stop, std::function<void()> then) {
     const auto wait = inputs_.make_item_wait();
@@ -144,6 +146,12 @@ class stream_reader {
     on_stop->emplace(stop, [weak = wait->weak_from_this()] {
       if (const auto unfinished = weak.lock()) unfinished->request_cancel();
     });
+  }
+
+  void close(std::function<void()> then) {
+    auto on_stopped = [then = std::move(then)](const std::exception_ptr& /*never_set*/) { then(); };
+    using handler = plain_receiver<void_operation, decltype(on_stopped)>;
+    inputs_.handle_.make_stop_wait()->start(std::make_unique<handler>(std::move(on_stopped)), {}, {}, true);
   }
 
   // With nothing fetched, the question is whether the stream was cut short. One input stands for the rest.

@@ -115,6 +115,10 @@ class range_source final : public feed::source {
     if constexpr (is_a<reader, stream_reader>) reader_.fetch(stop, std::move(then));
   }
 
+  void close([[maybe_unused]] std::function<void()> then) override {
+    if constexpr (is_a<reader, stream_reader>) reader_.close(std::move(then));
+  }
+
   bool advance() override { return reader_.advance(); }
 
   void load(range_item& blank) override {

@@ -1,7 +1,7 @@
 #pragma once
 
 // The policies of one limiter. A new policy gets a member here, a place in `for_each`, and a line in `hear`
-// that says which report calls for it.
+// and in `is_needed_for` that says which report calls for it.
 
 #include <cstdint>
 #include <memory>

@@ -34,7 +34,7 @@ void feed::open(queue_state& state) noexcept {
   if (refusal_ || shape_.size == 0) stop_taking();
 }
 
-void feed::refill(queue_state& state) {
+void feed::refill(queue_state& state, bool may_read_now) {
   const auto has_enough = [&] {
     return uncalled_ != 0 && !((shape_.has_options || is_shared_) && looks_further(state));
   };
@@ -44,7 +44,7 @@ void feed::refill(queue_state& state) {
       blank = source_->make_item();
       blank->observer = this;
     }
-    if (shape_.runs_no_user_code) {
+    if (shape_.runs_no_user_code && may_read_now) {
       add_item(state, *blank, read_into(*blank));
     } else {
       reading_ = blank;
@@ -61,6 +61,11 @@ bool feed::looks_further(queue_state& state) const noexcept {
 }
 
 bool feed::read_input() noexcept {
+  if (reading_ == nullptr) {
+    source_->close(
+        [this, queue = queue_] { queue->update([&](queue_state& state) { end_closing(state); }); });
+    return false;
+  }
   if (!shape_.is_stream) {
     last_read_ = read_into(*reading_);
     return true;
@@ -77,7 +82,15 @@ void feed::add_read_input(queue_state& state) {
   state.end_read();
   if (last_read_ == read_result::loaded && refusal_ && !read.failed) read.failed = cause_of(*refusal_);
   add_item(state, read, last_read_);
-  refill(state);
+  if (!is_closing_) return refill(state);
+  state.request_read(*this);
+  if (state.is_shut_down()) state.take_read()->end_closing(state);
+}
+
+void feed::end_closing(queue_state& state) noexcept {
+  is_closing_ = false;
+  state.end_read();
+  on_progress(state);
 }
 
 // An element that cannot be read fails its own item. A range that cannot step fails one item, and ends.
@@ -98,6 +111,7 @@ void feed::add_item(queue_state& state, range_item& item, read_result read) {
     spare_.push_front(item);
   } else {
     if (!shape_.is_stream) item.index = taken_;
+    next_index_ = std::max(next_index_, item.index + 1);
     ++taken_;
     ++unsettled_;
     live_.push_back(item);
@@ -133,6 +147,8 @@ void feed::refuse_rest(queue_state& state, errc reason) noexcept {
   } else if (is_reading() && shape_.is_stream) {
     state.pending.stop({stop_fetching_, nullptr, 0});
   }
+  is_closing_ = shape_.owns_stream && !state.is_shut_down();
+  if (is_closing_ && reading_ == nullptr) state.request_read(*this);  // Otherwise after that read.
   on_progress(state);
 }
 
@@ -171,7 +187,8 @@ void feed::on_settled(queue_state& state, task& settled) {
   const bool was_uncalled = std::exchange(static_cast<range_item&>(settled).is_uncalled, false);
   if (was_uncalled) --uncalled_;
   on_result(state, static_cast<range_item&>(settled));
-  if (was_uncalled) refill(state);
+  // Inputs may be failing uncalled one after another. A runner lets other handlers in between.
+  if (was_uncalled) refill(state, false);
   on_progress(state);
 }
 

@@ -96,7 +96,7 @@ void stream_feed::serve(item_wait& reader) noexcept {
     --readable_count_;
   } else if (refusal_ && (shape_.size || refused_ == 0)) {
     // A range without a size may be endless, so one refused item stands for all the rest of it.
-    reader.untaken_index_ = taken_ + refused_++;
+    reader.untaken_index_ = next_index_ + refused_++;
   }
 }
 

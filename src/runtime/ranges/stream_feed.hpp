@@ -41,7 +41,7 @@ class stream_feed final : public feed, public std::enable_shared_from_this<strea
   [[nodiscard]] dependency next_result_needs() const noexcept;
   /// Of the first input that has no result yet.
   [[nodiscard]] std::size_t awaited_index() const noexcept {
-    return live_.empty() ? taken_ : live_.front()->index;
+    return live_.empty() ? next_index_ : live_.front()->index;
   }
 
  private:
