@@ -28,7 +28,8 @@ function(weir_add_test name)
   add_executable(${target} ${test_SOURCES})
   # Most of the time to compile a file goes on headers and templates that all of them use.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${WEIR_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
+  # In one unit, a file's variables would be taken to shadow another's fixtures.
+  target_compile_options(${target} PRIVATE -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local -Wno-subobject-linkage>
                                            $<$<IN_LIST:${test_LABEL},command$<SEMICOLON>docs>:-O0>)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE ${test_LIBRARIES} GTest::gmock_main)
