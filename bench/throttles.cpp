@@ -66,8 +66,9 @@ void report_quota(setting of_run, counting way, const settings& asked) {
     runs.add(seen.times_ideal, seen.refused, seen.succeeded);
     if (meets_target(of_run, seen)) continue;
     ++misses;
-    if (asked.lists_misses)
+    if (asked.lists_misses) {
       std::cout << "  " << seen.times_ideal << "x, " << seen.refused << " refused: " << seen.service << '\n';
+    }
   }
   std::cout << "| " << name_of(of_run) << " | " << name_of(way) << " | " << runs.cells() << " | " << misses
             << " of " << asked.seeds << " |\n";
@@ -98,9 +99,10 @@ void report_hidden_limit(const std::string& name, spread range, const std::vecto
     paced.add(seen.times_ideal, seen.refused, seen.succeeded);
     if (seen.meets_target()) continue;
     ++misses;
-    if (asked.lists_misses)
+    if (asked.lists_misses) {
       std::cout << "  " << seen.times_ideal << "x, " << seen.refused << " refused: " << drawn.describe()
                 << '\n';
+    }
   }
   std::cout << "| " << name << " | " << paced.cells() << " | " << misses << " of " << asked.seeds << " | "
             << baseline.cells() << " |\n";

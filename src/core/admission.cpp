@@ -97,8 +97,9 @@ instant scheduler::could_start_at(const entry& newcomer) const noexcept {
   if (paused_ || !passes(first_in_turn()) || !queue_limiter_.fits(newcomer)) return never;
   if (newcomer.key == nullptr) return queue_limiter_.opens_at(newcomer);
   const key_state& key = *newcomer.key;
-  if (!passes(key.waiting.front()) || !key.limits.fits(newcomer) || key.awaited_retry != nullptr)
+  if (!passes(key.waiting.front()) || !key.limits.fits(newcomer) || key.awaited_retry != nullptr) {
     return never;
+  }
   return std::max(queue_limiter_.opens_at(newcomer), key.limits.opens_at(newcomer));
 }
 
@@ -159,8 +160,9 @@ void scheduler::remove(entry& removed) {
     case phase::waiting: stop_waiting(removed); break;
     case phase::backing_off:
       --backing_off_;
-      if (removed.key != nullptr && removed.key->awaited_retry == &removed)
+      if (removed.key != nullptr && removed.key->awaited_retry == &removed) {
         removed.key->awaited_retry = nullptr;
+      }
       break;
     case phase::granted: list<entry>::remove(removed); [[fallthrough]];
     case phase::running: release_slot(removed); break;

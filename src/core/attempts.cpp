@@ -127,8 +127,9 @@ void scheduler::tell_policies(const attempt_report& report, verdict& decided) {
 void scheduler::carry_out(const verdict& decided, key_state* key) {
   const limiter& judge = key != nullptr ? key->limits : queue_limiter_;
   needs_time_ = needs_time_ || judge.depends_on_time(now_);
-  if (judge.reserved() != 0 && (decided.pause > ticks::zero() || decided.failure_of_waiting))
+  if (judge.reserved() != 0 && (decided.pause > ticks::zero() || decided.failure_of_waiting)) {
     revoke_grants(key);
+  }
   if (!decided.failure_of_waiting) return;
   may_have_reports_ = true;
   for (entry* waiting : remove_waiting(key)) rejected_.push_back({waiting, decided.failure_of_waiting});

@@ -36,8 +36,9 @@ class call_log {
   template <class Visitor>
   void for_each(Visitor visit) const {
     std::int64_t before = forgotten_calls_;
-    for (auto each = first(); each != records_.end(); ++each)
+    for (auto each = first(); each != records_.end(); ++each) {
       visit(each->at, each->total - std::exchange(before, each->total));
+    }
   }
 
  private:

@@ -18,8 +18,9 @@ void cost_log::add(instant at, std::int64_t amount) {
 void cost_log::take_back(const cost_refund& refund) noexcept {
   const std::size_t count = count_up_to(refund.since - ticks{1});
   const std::int64_t untouched = total_of_first(count);
-  for (record& later : std::span{records_}.subspan(count))
+  for (record& later : std::span{records_}.subspan(count)) {
     later.total = std::max(later.total - refund.amount, untouched);
+  }
 }
 
 // Only once half of the records are old, so that erasing costs constant time for each.

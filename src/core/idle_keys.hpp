@@ -1,8 +1,7 @@
 #pragma once
 
-// Keys that have no tasks, and only remember a few calls. A rate such as 10 an hour for each of a million
-// users keeps that many, so each is packed into one string: its name, the times of its calls, and their
-// count.
+// Keys that have no tasks, and only remember a few calls. A rate for each of a million users keeps that many,
+// so each key is packed into one string: its name, the times of its calls, and their count.
 
 #include <cstddef>
 #include <string>

@@ -40,7 +40,8 @@ void key_table::refile(key_state& key, instant now) noexcept {
 
 void key_table::retire(key_state& key, instant now) noexcept {
   const instant forgettable = key.limits.forgettable_at();
-  if (forgettable > now && !(&key.limits.rules() == &rules_ && packed_.try_pack(key.name, key.limits, now))) {
+  const bool has_own_rules = &key.limits.rules() != &rules_;
+  if (forgettable > now && (has_own_rules || !packed_.try_pack(key.name, key.limits, now))) {
     const instant packable = key.limits.plain_at();
     return file(key, key_status::idle, {(packable > now ? packable : forgettable).count(), 0});
   }

@@ -430,8 +430,9 @@ inline void scheduler::give_slot(entry& next) noexcept {
 
 inline void scheduler::refile(key_state* changed) noexcept {
   if (changed == nullptr) return;
-  if (!changed->awaiting_room.empty() && !list<key_state>::is_linked(*changed))
+  if (!changed->awaiting_room.empty() && !list<key_state>::is_linked(*changed)) {
     keys_with_room_.push_back(*changed);
+  }
   keys_.refile(*changed, now_);
 }
 

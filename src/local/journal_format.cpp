@@ -17,8 +17,9 @@ void for_each_number(Change& change, Visitor visit) {
   auto& waiting = change.now_has.waiting;
   each(change.member, change.at, change.calls, change.cost, change.refund.amount, change.refund.since,
        change.paused_until, waiting.ticket, waiting.expires);
-  for (auto* load : {&change.now_has.held, &waiting.first, &waiting.claimed})
+  for (auto* load : {&change.now_has.held, &waiting.first, &waiting.claimed}) {
     each(load->weight, load->calls, load->cost);
+  }
 }
 
 std::uint64_t checksum_of(std::string_view bytes) noexcept {

@@ -111,8 +111,9 @@ std::vector<limit_change> limit_state::summary(instant now) const {
       if (at > horizon) changes.push_back({.key = key, .at = at, .cost = cost});
     });
     if (limits.paused_until() > now) changes.push_back({.key = key, .paused_until = limits.paused_until()});
-    for (const auto& [member, has] : named.second.parts)
+    for (const auto& [member, has] : named.second.parts) {
       changes.push_back({.key = key, .member = member, .now_has = has});
+    }
   }
   return changes;
 }
@@ -193,8 +194,9 @@ void limit_state::take_place(pending_turn& own, instant now, answer& into) {
     own.claim.ticket = waiting.ticket != 0 && !own.had_turn ? waiting.ticket : ++last_ticket_;
     instant again = now + place_patience;
     // There may be thousands of keys, so none is asked for before it can open.
-    if (!own.change.key.empty())
+    if (!own.change.key.empty()) {
       again = std::max(again, own.shared->limits.opens_beside({}, own.claim.first));
+    }
     own.claim.expires = after(again, place_patience);
     waiting = own.claim;
     set_part(own.change);

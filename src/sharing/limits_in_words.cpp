@@ -32,8 +32,9 @@ std::string in_seconds(ticks length) {
 
 std::string limits_in_words(const queue_options& limits) {
   std::string words = "limit " + std::to_string(limits.limit) + rates_in_words("rates", limits.rates);
-  if (limits.per_key_limit != integer::max)
+  if (limits.per_key_limit != integer::max) {
     words += ", per-key limit " + std::to_string(limits.per_key_limit);
+  }
   return words + rates_in_words("per-key rates", limits.per_key_rates) +
          rates_in_words("cost rates", limits.cost_rates) +
          rates_in_words("per-key cost rates", limits.per_key_cost_rates);

@@ -157,8 +157,9 @@ class random_run {
     if (outcome == 1) return weir::fail("again");
     const std::chrono::milliseconds wait{draw(100)};
     // A later refusal may be the task's own.
-    if (history.refusals.count < 2)
+    if (history.refusals.count < 2) {
       said.paused_until = std::max<instant>(said.paused_until, core_.now() + wait);
+    }
     return weir::throttled(wait);
   }
 

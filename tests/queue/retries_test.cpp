@@ -212,8 +212,9 @@ TEST_F(throttles, a_stated_wait_is_a_floor_and_repeated_refusals_wait_longer) {
 TEST_F(throttles, an_ordinary_failure_between_refusals_shows_that_calls_are_served) {
   weir::task_queue queue{io, {.limit = 1, .throttle = {.adaptive = false}}};
   jobs added;
-  for (int i = 0; i < 20; ++i)
+  for (int i = 0; i < 20; ++i) {
     added.push_back(queue.add(work("", 0, {weir::throttled(5ms), weir::fail("missing")})));
+  }
   time.run();
   EXPECT_THAT(outcomes(added), testing::Each("task_failed"));
   EXPECT_EQ(now(), 100);

@@ -86,8 +86,9 @@ std::vector<rules_case> rules_cases() {
 
 std::string in_letters(const std::vector<limit_decision>& decisions) {
   std::string letters;
-  for (const limit_decision each : decisions)
+  for (const limit_decision each : decisions) {
     letters += std::string_view{"gkl"}.at(static_cast<std::size_t>(each));
+  }
   return letters;
 }
 

@@ -48,11 +48,13 @@ class counter {
   counter(const quota_rules& rules, double limit) : rules_(rules), limit_(limit) {}
 
   void advance(double now) {
-    if (rules_.way == counting::bucket)
+    if (rules_.way == counting::bucket) {
       used_ = std::max(used_ - ((now - now_) * limit_ / rules_.window), 0.0);
+    }
     now_ = now;
-    for (; !spent_.empty() && spent_.front().first <= now + hair; spent_.pop_front())
+    for (; !spent_.empty() && spent_.front().first <= now + hair; spent_.pop_front()) {
       used_ -= spent_.front().second;
+    }
   }
 
   [[nodiscard]] double wait_for(double cost) const {
@@ -129,7 +131,8 @@ double ideal_seconds(const quota_rules& rules, double share, const std::vector<i
   for (const int cost : costs) {
     now = std::max(now, slots_free_at.top());
     slots_free_at.pop();
-    for (double wait = server.take(now, cost); wait > 0; wait = server.take(now, cost)) now += wait;
+    double wait = 0;
+    while ((wait = server.take(now, cost)) > 0) now += wait;
     slots_free_at.push(now + round_trip);
   }
   return now + round_trip;

@@ -45,8 +45,9 @@ void pacing_policy::hear_refusal(const attempt_report& report, const limiter& ow
   if (refusals_heard_ <= 0) pacer_.reset();
   if (decided.is_explained) return;
   if (!pacer_) {
-    if (report.has_stated_rate && std::exchange(successes_to_forget_stray_, successes_between_strays) == 0)
+    if (report.has_stated_rate && std::exchange(successes_to_forget_stray_, successes_between_strays) == 0) {
       return;
+    }
     pacer_.emplace(owner.calls(), owner.calls_under_way());
     refusals_heard_ = 0;
   }

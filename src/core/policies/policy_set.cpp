@@ -12,8 +12,9 @@ void policy_set::hear(const attempt_report& report, const limiter& owner, verdic
     if (!quota_ && report.stated != nullptr) quota_ = std::make_unique<quota_policy>();
     if (!outage_ && report.outcome == attempt_outcome::outage) outage_ = std::make_unique<outage_policy>();
     if (!throttle_ && is_refusal) throttle_ = std::make_unique<throttle_policy>(owner);
-    if (!pacing_ && is_refusal && owner.rules().throttling.adaptive)
+    if (!pacing_ && is_refusal && owner.rules().throttling.adaptive) {
       pacing_ = std::make_unique<pacing_policy>();
+    }
   }
   for_each(*this, [&](auto& each, hold /*reason*/) {
     each->hear(report, owner, decided);

@@ -154,8 +154,9 @@ void stated_quota::hear_statement(const attempt_report& report, const limiter& o
   if (was_trial && margin_ > 0) delay_trials(report, remaining);
   const statement heard{owner.calls_made(), report.end, remaining, reset_of(report, remaining)};
   if (refills_ && has_reset_) learn_refill(report, remaining);
-  if (estimates_cost())
+  if (estimates_cost()) {
     estimate_.learn({report.call_number, report.start, remaining}, refills_ ? refill_ : 0);
+  }
 
   const auto [answer, is_first_of_call] =
       answered_.try_emplace(report.task, answered_call{report.cost, was_trial});
@@ -203,16 +204,18 @@ void stated_quota::learn_window(const attempt_report& report, double remaining) 
       std::max(window_, std::min<ticks>(std::chrono::ceil<std::chrono::seconds>(reset), reset + latency));
   // A call that may have been refused does not move the reset.
   const bool was_accepted = remaining >= units(1, report.cost) * (estimates_cost() ? 2 : 1);
-  if (was_accepted && (window_ % one_second != ticks::zero() || reset + latency < window_))
+  if (was_accepted && (window_ % one_second != ticks::zero() || reset + latency < window_)) {
     has_steady_reset_ = false;
+  }
 }
 
 instant stated_quota::log_expiry(const attempt_report& report, ticks reset) {
   const instant arrival = std::min(report.end, after(report.start, transit_spread + (window_ / 100)));
   instant expiry = std::max(after(arrival, window_), after(report.end, reset));
   // Rounded up, so that a long window needs only so many records.
-  if (const ticks grain = window_ / 4096; grain > one_second)
+  if (const ticks grain = window_ / 4096; grain > one_second) {
     expiry = after(expiry, grain - (expiry % grain));
+  }
   expiries_.forget(report.start - window_);
   expiries_.add(expiry, logged_units(report.cost));
   return expiry;

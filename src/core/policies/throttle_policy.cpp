@@ -77,8 +77,9 @@ void throttle_policy::hear_refusal(const attempt_report& report, const limiter& 
     decided.fail(
         cause_of(errc::throttled, "throttled on each of " + std::to_string(record.count) + " attempts"));
   }
-  if (is_sent_back && record.strikes != 0)
+  if (is_sent_back && record.strikes != 0) {
     return back_off_alone(record, to_ticks(asked), report.end, decided);
+  }
 
   decided.pause =
       std::max(to_ticks(asked), std::min(least_pause(report, owner), to_ticks(options.max_pause)));
