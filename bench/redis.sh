@@ -52,7 +52,7 @@ sample() {
     ordered:*) microseconds workers 1 -j20 -k --state "$at" -- sh -c 'sleep "$0"; echo "$0"' {} ;;
     *) microseconds workers "$1" -j4 --state "$at" -- sh -c 'sleep 0.1' ;;
   esac
-  [[ $1 == map:* || $1 == share:* || $("$weir" status "$url") == "$(wc -l <ids) succeeded, 0 failed"* ]]
+  [[ $1 == map:* || $1 == share:* || $("$weir" status "$url" 2>/dev/null) == "$(wc -l <ids) succeeded, 0 failed"* ]]
 }
 
 speed_up() {
@@ -92,7 +92,7 @@ library_workers() {
     started+=($!)
   done
   for worker in "${started[@]}"; do wait "$worker"; done
-  [[ $("$weir" status "$url") == "$(($1 * 20000)) succeeded, 0 failed"* ]]
+  [[ $("$weir" status "$url" 2>/dev/null) == "$(($1 * 20000)) succeeded, 0 failed"* ]]
 }
 
 # TITLE ITEMS FUNCTION WORKERS ARGUMENT...
