@@ -41,7 +41,7 @@ constexpr int steps_to_freedom = 10;
 constexpr double keeping_pace = 0.85;    // Below this share of the rate, something else holds calls back.
 constexpr double worthwhile_rise = 1.1;  // A smaller one is left to a probe.
 
-// A first pause this long, with no stated wait, may have been maintenance and no limit at all. Its bound is
+// A first pause this long, which no stated wait announced, may have been maintenance and no limit at all. Its bound is
 // probed at once, from a later step and with fewer calls for each.
 constexpr double doubtful_pause = 5;
 constexpr int first_doubting_step = 3;
@@ -114,8 +114,8 @@ void pacer::begin_round(instant now) {
   round_.began = next_call_ = now;
   begin_step(now);
 
-  round_.is_doubted =
-      !signal_.first.stated && signal_.pause() >= doubtful_pause && signal_.pause_before < doubtful_pause;
+  const bool was_announced = signal_.first.stated && seconds_in(signal_.first.pause) >= 1;
+  round_.is_doubted = !was_announced && signal_.pause() >= doubtful_pause && signal_.pause_before < doubtful_pause;
   if (round_.is_doubted) round_.steps = first_doubting_step;
   round_.is_guess = made.is_guess;
   if (!round_.is_guess) return;
