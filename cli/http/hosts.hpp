@@ -18,6 +18,7 @@ class host_state {
   bool is_up = false;
   /// Whether its bare 503s have ever outlasted the brief pauses that suit a fast limiter.
   bool refuses_for_long = false;
+  bool last_gave_bare_503 = false;
 
   /// Returns a number for the request, higher than any before.
   [[nodiscard]] std::uint64_t begin_request() {

@@ -117,6 +117,10 @@ asio::awaitable<weir::result<void>> http_action::perform(attempt& made, std::sto
     const bool is_up = co_await turns_out_up(host, stop);
     if (!is_up) found = judge(got, made.out, false);
   }
+  // A lone 503 among successes is more likely a fault than a limit, and should not slow the other items.
+  const bool is_bare_503 = found.judged.guessed_wait.has_value();
+  const bool is_lone = !std::exchange(host.last_gave_bare_503, is_bare_503) && made.number == 1;
+  if (is_bare_503 && is_lone && run_.limits.retries > 0) found = judge(got, made.out, false);
   if (host.refuses_for_long) found.judged.guessed_wait.reset();
   made.quotas = std::move(found.judged.quotas);
   if (!found.is_success()) co_return fail(std::move(found), got, made);

@@ -91,6 +91,13 @@ TEST_F(defaults, wait_for_the_requests_under_way_before_taking_a_host_to_be_down
   EXPECT_EQ(out, "a\nb\n");
 }
 
+TEST_F(defaults, leave_a_lone_503_to_retries_if_there_are_any) {
+  EXPECT_EQ(
+      run(R"sh(weir http -j1 --retries 1 --retry-delay 1ms "$API/{}?only=/2&status=503,200" ::: 1 2 3)sh"),
+      0);
+  EXPECT_THAT(err, Not(HasSubstr("throttled")));
+}
+
 TEST_F(defaults, give_up_on_a_server_after_server_wait) {
   for (const std::string status : {"502", "503"}) {
     EXPECT_EQ(run("{ echo $API/up; seq -f \"$API/%g?status=" + status +

@@ -41,8 +41,8 @@ constexpr int steps_to_freedom = 10;
 constexpr double keeping_pace = 0.85;    // Below this share of the rate, something else holds calls back.
 constexpr double worthwhile_rise = 1.1;  // A smaller one is left to a probe.
 
-// A first pause this long, which no stated wait announced, may have been maintenance and no limit at all. Its bound is
-// probed at once, from a later step and with fewer calls for each.
+// A first pause this long, which no stated wait announced, may have been maintenance and no limit at all. Its
+// bound is probed at once, from a later step and with fewer calls for each.
 constexpr double doubtful_pause = 5;
 constexpr int first_doubting_step = 3;
 constexpr double doubting_step_calls = 2;
@@ -115,7 +115,8 @@ void pacer::begin_round(instant now) {
   begin_step(now);
 
   const bool was_announced = signal_.first.stated && seconds_in(signal_.first.pause) >= 1;
-  round_.is_doubted = !was_announced && signal_.pause() >= doubtful_pause && signal_.pause_before < doubtful_pause;
+  round_.is_doubted =
+      !was_announced && signal_.pause() >= doubtful_pause && signal_.pause_before < doubtful_pause;
   if (round_.is_doubted) round_.steps = first_doubting_step;
   round_.is_guess = made.is_guess;
   if (!round_.is_guess) return;
