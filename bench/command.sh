@@ -14,11 +14,13 @@ sample() {
     state) elapsed=$(seq $items | microseconds "$weir" run -q -j2 --state state.db -- /bin/true) ;;
     *) items=$rows && elapsed=$(microseconds "$1") && check_rows ;;
   esac
-  ratio "$elapsed" $items 1
+  ratio "$elapsed" "$items" 1
 }
 
 # TITLE OURS PEER TARGET
-beside() { row "$1" "${median[$2]} µs" "$3 ${median[$3]} µs" "$(ratio "${median[$2]}" "${median[$3]}")× the cost" "$4"; }
+beside() {
+  row "$1" "$(ratio "${median[$2]}" 1 0) µs" "${3//_/ } $(ratio "${median[$3]}" 1 0) µs" "$(ratio "${median[$2]}" "${median[$3]}")× the cost" "$4"
+}
 
 commands() {
   local peers=(xargs)
@@ -30,7 +32,7 @@ commands() {
   [[ -z ${median[parallel]:-} ]] || beside "weir run" plain parallel none
 }
 
-rows=100000
+rows=${ROWS:-100000}
 fetch() { "$weir" http -q -j32 -a rows.csv "$@" "$PLAIN/{.id}"; }
 check_rows() { (($(grep -c 'Company [0-9]' out) == rows)); }
 no_state() { fetch >out; }
@@ -41,11 +43,11 @@ through_jq() { fetch -k | jq -r '[.id, .company.name, .score] | @csv' >out; }
 results() {
   # shellcheck disable=SC2016 # The variable is nginx's.
   start_nginx 'access_log off; location ~ ^/(.*) { return 200 "{\"id\":$1,\"company\":{\"name\":\"Company $1\"},\"score\":7}"; }'
-  { echo id,name; seq -f %.0f,Ann $rows; } >rows.csv
+  { echo id,name; seq -f %.0f,Ann "$rows"; } >rows.csv
   local contenders=(no_state with_results)
   if installed jq command -v jq; then contenders+=(selected through_jq); fi
   measure "${contenders[@]}"
-  table "100,000 rows to a local nginx, -j32" weir Peer Ratio Target
+  table "$rows rows to a local nginx, -j32" weir Peer Ratio Target
   beside "--state --results" with_results no_state "at most 1.6×"
   [[ -z ${median[selected]:-} ]] || beside "--select --format csv" selected through_jq "at most 0.5×"
 }
