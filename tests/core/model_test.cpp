@@ -188,7 +188,11 @@ struct end_attempt : operation {
   how ends = *rc::gen::element(how::finish, how::finish, how::retry, how::throttle);
 
   void checkPreconditions(const model& state) const override {
-    RC_PRE(id < state.tasks.size() && state.tasks[id].state == phase::running);
+    RC_PRE(id < state.tasks.size());
+    RC_PRE(state.tasks[id].state == phase::running);
+    // A third refusal may be the task's own, which policies_test.cpp covers.
+    const bool is_third_refusal = ends == how::throttle && state.tasks[id].refusals == 2;
+    RC_PRE(!is_third_refusal);
   }
   void change(model& state) const override {
     if (ends == how::retry) return state.retry(id, 5);
