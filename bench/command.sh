@@ -17,19 +17,19 @@ sample() {
   ratio "$elapsed" "$items" 1
 }
 
-# TITLE OURS PEER TARGET
+# TITLE OURS PEER
 beside() {
-  row "$1" "$(ratio "${median[$2]}" 1 0) µs" "${3//_/ } $(ratio "${median[$3]}" 1 0) µs" "$(ratio "${median[$2]}" "${median[$3]}")× the cost" "$4"
+  row "$1" "$(ratio "${median[$2]}" 1 0) µs" "${3//_/ } $(ratio "${median[$3]}" 1 0) µs" "$(ratio "${median[$2]}" "${median[$3]}")× the cost"
 }
 
 commands() {
   local peers=(xargs)
   if installed "GNU parallel" parallel --will-cite --version; then peers+=(parallel); fi
   measure plain state "${peers[@]}"
-  table "5,000 × /bin/true, 2 at once" weir Peer Ratio Target
-  beside "weir run" plain xargs "at most 0.9×"
-  beside "weir run --state" state xargs "at most 1.1×"
-  [[ -z ${median[parallel]:-} ]] || beside "weir run" plain parallel none
+  table "5,000 × /bin/true, 2 at once" weir Peer Ratio
+  beside "weir run" plain xargs
+  beside "weir run --state" state xargs
+  [[ -z ${median[parallel]:-} ]] || beside "weir run" plain parallel
 }
 
 rows=${ROWS:-100000}
@@ -47,9 +47,9 @@ results() {
   local contenders=(no_state with_results)
   if installed jq command -v jq; then contenders+=(selected through_jq); fi
   measure "${contenders[@]}"
-  table "$rows rows to a local nginx, -j32" weir Peer Ratio Target
-  beside "--state --results" with_results no_state "at most 1.6×"
-  [[ -z ${median[selected]:-} ]] || beside "--select --format csv" selected through_jq "at most 0.5×"
+  table "$rows rows to a local nginx, -j32" weir Peer Ratio
+  beside "--state --results" with_results no_state
+  [[ -z ${median[selected]:-} ]] || beside "--select --format csv" selected through_jq
 }
 
 # TITLE ITEMS PRINTED FLAG...

@@ -27,6 +27,7 @@ measure() {
     done
   done
   for name in "$@"; do
+    # shellcheck disable=SC2034 # The scripts that source this read it.
     median[$name]=$(printf %s "${samples[$name]}" | sort -g |
       awk '{ all[NR] = $1 } END { printf "%.3f", (all[int((NR + 1) / 2)] + all[int(NR / 2) + 1]) / 2 }')
   done

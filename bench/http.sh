@@ -6,19 +6,19 @@ source "$(dirname "$0")/with_servers.sh"
 # into FILE COMMAND...: a command that fails shows why, and its results show how badly.
 into() { "${@:2}" >"$1" 2>"$1.err" || tail -n 3 "$1.err" >&2; }
 
-# NAME RETRY_AFTER TARGET FLAG...
+# NAME RETRY_AFTER FLAG...
 api_row() {
   local name=$1 options=(--rate 20 --at-once 5 --latency 50-250 --flaky 20) elapsed
   [[ $2 == none ]] || options+=(--retry-after "$2")
   start_api "$name" "${options[@]}"
-  elapsed=$(microseconds into "$name.out" "$weir" http -a ids "${@:4}" "${!name}/{}")
-  awk -v flags="${*:4}" -v retry_after="$2" -v target="$3" -v elapsed="$elapsed" \
+  elapsed=$(microseconds into "$name.out" "$weir" http -a ids "${@:3}" "${!name}/{}")
+  awk -v flags="${*:3}" -v retry_after="$2" -v elapsed="$elapsed" \
     -v succeeded="$(sort -u "$name.out" | grep -cxFf ids)" '
     $5 == 429 { ++refused }
     END {
       ideal = (NR - refused) / 20
-      printf "| `%s` | %s | %d | %d (%.1f%%) | %.1f s | %.2f× | %s |\n", flags, retry_after, succeeded, refused,
-        100 * refused / NR, elapsed / 1e6, elapsed / 1e6 / ideal, target
+      printf "| `%s` | %s | %d | %d (%.1f%%) | %.1f s | %.2f× |\n", flags, retry_after, succeeded, refused,
+        100 * refused / NR, elapsed / 1e6, elapsed / 1e6 / ideal
     }' "$name.log"
 }
 
@@ -26,12 +26,12 @@ api_row() {
 api() {
   local told=(-j5 --rate 20/s --retries 3)
   seq 1000 >ids
-  api_row A 1 "none refused, 1.10×" "${told[@]}" >A.row &
-  api_row B none "none refused, 1.10×" "${told[@]}" >B.row &
-  api_row C 1 "3%, 1.3×" --retries 3 >C.row &
-  api_row D none "3%, 1.3×" --retries 3 >D.row &
+  api_row A 1 "${told[@]}" >A.row &
+  api_row B none "${told[@]}" >B.row &
+  api_row C 1 --retries 3 >C.row &
+  api_row D none --retries 3 >D.row &
   wait
-  table "1,000 ids" Retry-After Succeeded Refused Time "Over the ideal" Target
+  table "1,000 ids" Retry-After Succeeded Refused Time "Over the ideal"
   cat ./?.row
 }
 
@@ -51,9 +51,9 @@ nginx_row() {
   seq $gets >ids
   sed 's|^|/|' ids | sort >expected
   measure weir curl
-  table "For each request" weir Peer Ratio Target
+  table "For each request" weir Peer Ratio
   row "weir http -j32, 20,000 GETs from nginx" "$(ratio "${median[weir]}" $gets 1) µs" \
-    "curl --parallel $(ratio "${median[curl]}" $gets 1) µs" "$(ratio "${median[weir]}" "${median[curl]}")× the cost" "at most 0.7×"
+    "curl --parallel $(ratio "${median[curl]}" $gets 1) µs" "$(ratio "${median[weir]}" "${median[curl]}")× the cost"
 }
 
 (($# > 0)) || set -- api nginx

@@ -149,9 +149,9 @@ threads() {
   table "100,000 coroutines that suspend once" "For each task"
   row "On the queue's own threads" "$(nanoseconds map/own_threads/100000)"
   row "On a thread_pool of 2" "$(nanoseconds map/thread_pool/100000)"
-  table "A service that allows, each second" "Longest hold of the lock by the pacer"
+  table "A service that allows, each second" "Longest hold of the lock"
   local allowed
-  for allowed in 20 1000 10000; do row $allowed "$(ratio "${median[pacer/signal/$allowed]}" $million) ms"; done
+  for allowed in 20 1000 10000; do row $allowed "$(ratio "${median[pacer/signal/$allowed]}" 1000 0) µs"; done
 }
 
 compile_time() {

@@ -58,28 +58,28 @@ sample() {
 speed_up() {
   seq 640 >ids
   PAUSE=0 ROUNDS=2 measure 1 4
-  table "640 sleeps of 0.1 s, -j4" "1 worker" "4 workers" Ratio Target
+  table "640 sleeps of 0.1 s, -j4" "1 worker" "4 workers" Ratio
   row "--state redis://…" "$(ratio "${median[1]}" 1000000 1) s" "$(ratio "${median[4]}" 1000000 1) s" \
-    "$(ratio "${median[1]}" "${median[4]}")× as fast" "3.6×"
+    "$(ratio "${median[1]}" "${median[4]}")× as fast"
 }
 
-# TITLE NEAR FAR TARGET
+# TITLE NEAR FAR
 distance_row() {
   row "$1" "$(ratio 2000e6 "${median[$2]}" 0)" "$(ratio 2000e6 "${median[$3]}" 0)" \
-    "$(ratio "${median[$2]}" "${median[$3]}")" "$4"
+    "$(ratio "${median[$2]}" "${median[$3]}")"
 }
 
 distance() {
   # From 90 to 110 ms, so that they end out of order, and not in step with the round trips.
   seq 2000 | awk '{ printf "%.5f\n", 0.09 + $1 * 787 % 2000 / 1e5 }' >ids
   PAUSE=0 ROUNDS=1 measure {state,share,both,map}:{near,far} ordered:far
-  table "2,000 sleeps of about 0.1 s, -j20" "Items a second, on loopback" "20 ms away" Ratio Target
-  distance_row --state state:near state:far 0.8
-  distance_row --share share:near share:far 0.8
-  distance_row Both both:near both:far ""
-  distance_row "A shared map" map:near map:far 0.8
+  table "2,000 sleeps of about 0.1 s, -j20" "Items a second, on loopback" "20 ms away" Ratio
+  distance_row --state state:near state:far
+  distance_row --share share:near share:far
+  distance_row Both both:near both:far
+  distance_row "A shared map" map:near map:far
   row "--state -k" "" "$(ratio 2000e6 "${median[ordered:far]}" 0)" \
-    "$(ratio "${median[state:far]}" "${median[ordered:far]}") of that without -k" 0.5
+    "$(ratio "${median[state:far]}" "${median[ordered:far]}") of that without -k"
 }
 
 processor_seconds() { ask info cpu | awk -F: '/^used_cpu_(sys|user):/ { sum += $2 } END { print sum }'; }

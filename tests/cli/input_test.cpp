@@ -13,6 +13,12 @@ TEST_F(input, each_item_arrives_as_one_unchanged_argument) {
   EXPECT_EQ(out, "[O'Brien x][$(touch x)][a&b#c?d][ padded ][{/}][\xff]");
 }
 
+TEST_F(input, a_second_list_is_refused_and_nothing_runs) {
+  EXPECT_EQ(run("echo a >x; echo b >y; weir run -a x -a y -- echo"), 2);
+  EXPECT_EQ(out, "");
+  EXPECT_THAT(err, testing::HasSubstr("only once"));
+}
+
 TEST_F(input, the_commands_own_words_are_untouched) {
   EXPECT_EQ(run(R"(echo x | weir run -- printf '<%s>' '[a,b]' '' -- -j ++ '{x}' '{.a}' '{{}}')"), 0);
   EXPECT_EQ(out, "<[a,b]><><--><-j><++><{x}><{.a}><{x}>");
