@@ -25,7 +25,7 @@ double longest_step(int allowed) {
   entry caller;
   while (core.throttles() < 20) {
     if (caller.state == phase::outside) {
-      caller.reset();
+      caller.renew();
       core.add_when_room(caller, {});
     }
     under_lock([&] { core.grant(); });

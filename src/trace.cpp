@@ -77,8 +77,9 @@ class trace_file {
   trace_file(const trace_file&) = delete;
   trace_file& operator=(const trace_file&) = delete;
   ~trace_file() {
-    if (!is_complete_)
+    if (!is_complete_) {
       static_cast<void>(std::fputs(ending.data(), file_.get()));  // NOLINT(*-stringview-data-*)
+    }
   }
 
   void write(const event& seen) {

@@ -54,7 +54,7 @@ class [[nodiscard]] stream {
   };
 
   [[nodiscard]] iterator begin() noexcept {
-    if (current_) current_->reset();  // An earlier loop has seen it.
+    if (current_) (*current_).reset();  // An earlier loop has seen it.
     return iterator{*this};
   }
   [[nodiscard]] static std::default_sentinel_t end() noexcept { return {}; }

@@ -35,8 +35,9 @@ void event_log::note(event_kind kind, const task& subject, std::int64_t attempt,
     noted.failure = access::make<failure>(failed);
     is_urgent_ = true;  // The callback may want to stop the queue.
   }
-  if (kind == event::started && last_reason_ != hold::limit && last_key_.empty())
+  if (kind == event::started && last_reason_ != hold::limit && last_key_.empty()) {
     last_reason_ = hold::nothing;
+  }
 
   const auto known = labels_.empty() ? labels_.end() : labels_.find(noted.id);
   if (known == labels_.end()) return;

@@ -67,8 +67,9 @@ void queue_state::count_in(task& added, const task_options& options, cause_ptr r
   ++unfinished_;
   set_id(added, ++last_id_);
   if (added.is_permit) ++reasons_to_follow_up_;
-  if (added.owner != nullptr)
+  if (added.owner != nullptr) {
     added.references.store(2, std::memory_order_relaxed);  // The caller's, and ours.
+  }
   if (events_) events_->note_added(added, options);
   if (!refusal) return;
   added.was_refused = added.owner != nullptr;
@@ -114,8 +115,9 @@ void queue_state::fail(task& uncalled, cause_ptr reason) noexcept {
 void queue_state::settle(task& ended) noexcept {
   WEIR_ASSERT(!ended.settled && ended.run_by() == nullptr && unfinished_ > 0);  // Exactly once.
   const bool holds_slot = ended.state == phase::running;
-  if (events_)
+  if (events_) {
     events_->note(event::settled, ended, attempt_number(ended) - (holds_slot ? 0 : 1), 0, ended.failed);
+  }
   if (holds_slot) scheduler_.finish(ended);
   ended.extras.reset();  // Its job may be kept for long.
   count_outcome(ended.failed ? std::optional{ended.failed->code} : std::nullopt);  // Before anyone wakes.
@@ -197,8 +199,9 @@ task& queue_state::detach(runner& self, const cause_ptr& failed) {
 void queue_state::end_failed_attempt(task& ended, attempt_report& report, stop_reason stopped) {
   // A cancel may have come since the report was made.
   const bool is_cancelled = is_shut_down_ || stopped == stop_reason::cancelled;
-  if (is_cancelled && report.outcome == attempt_outcome::not_called)
+  if (is_cancelled && report.outcome == attempt_outcome::not_called) {
     return fail(ended, cause_of(errc::cancelled));
+  }
   if (is_cancelled && !report.is_last) report.stopped = stop_reason::cancelled;
 
   read_clock();

@@ -96,8 +96,9 @@ step choose_step(queue_state& state, runner& self, bool has_worked) {
     return {.next = step::action::read_input, .reader = reader};
   }
   task* granted = state.next_granted();
-  if (granted == nullptr || granted->worker_kind() != self.kind)
+  if (granted == nullptr || granted->worker_kind() != self.kind) {
     return choose_other_step(state, self, has_worked);
+  }
   slice.note_runner(&self);
   state.begin_attempt(self, *granted, now);
   if (self.must_record_call) record_call_early(state, self);
@@ -111,21 +112,23 @@ step choose_step(queue_state& state, runner& self, bool has_worked) {
   return may_call;
 }
 
+void tell_queue(queue_state& state, runner& self, optional_report& report, feed* reader) {
+  if (std::exchange(self.is_expected, false)) --state.expected_runners;
+  if (report) {
+    state.end_attempt(self, *report);
+  } else if (self.current != nullptr) {
+    state.end_successful_attempt(self);
+  }
+  if (reader != nullptr) reader->add_read_input(state);
+}
+
 // Never gives `read_input`. `slot` is a worker's cancellation slot.
 template <class Runner>
 step advance(Runner& self, optional_report& report, [[maybe_unused]] asio::cancellation_slot slot) {
   constexpr bool is_worker = std::is_same_v<Runner, worker>;
   const bool has_worked = self.current != nullptr;
   for (feed* reader = nullptr;; report = report_on(self)) {
-    const auto report_back = [&](queue_state& state) {
-      if (std::exchange(self.is_expected, false)) --state.expected_runners;
-      if (report) {
-        state.end_attempt(self, *report);
-      } else if (self.current != nullptr) {
-        state.end_successful_attempt(self);
-      }
-      if (reader != nullptr) reader->add_read_input(state);
-    };
+    const auto report_back = [&](queue_state& state) { tell_queue(state, self, report, reader); };
     // User code that the last task set off runs before this, since it may wait for the slot we would take.
     const auto choose = [&](queue_state& state) {
       const step chosen = choose_step(state, self, has_worked);

@@ -47,8 +47,9 @@ class runner_table {
 
  private:
   [[gnu::noinline]] void add_slot() {
-    if (free_slots_.capacity() == slots_)
+    if (free_slots_.capacity() == slots_) {
       free_slots_.reserve((2 * slots_) + 1);  // So that `detach` has room.
+    }
     free_slots_.push_back(slots_++);
   }
 

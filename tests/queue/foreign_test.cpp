@@ -18,7 +18,8 @@ class lazy {
  public:
   struct promise_type {
     struct resume_caller : std::suspend_always {
-      static std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> ended) noexcept {
+      // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the compiler calls it on the awaiter.
+      std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> ended) noexcept {
         return ended.promise().caller;
       }
     };

@@ -28,7 +28,7 @@ enum class phase : std::uint8_t {
 /// here, so what few tasks need is in `extras`.
 struct entry : link<entry> {
   /// Makes an entry that is `outside` as good as new.
-  void reset() noexcept {
+  void renew() noexcept {
     extras.reset();
     goes_first = false;
     yields = false;

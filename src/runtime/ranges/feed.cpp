@@ -169,7 +169,7 @@ bool feed::has_untaken(std::size_t index) noexcept {
 }
 
 void feed::recycle(range_item& done) noexcept {
-  done.reset();
+  done.renew();
   done.failed = nullptr;
   done.value_stands = false;
   done.settled.store(false, std::memory_order_relaxed);

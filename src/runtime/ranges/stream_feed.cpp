@@ -108,8 +108,9 @@ void stream_feed::drop_unread() noexcept {
 
 void stream_feed::drop(list<range_item>& unread) const noexcept {
   while (const std::unique_ptr<range_item> each{unread.pop_front()}) {
-    if (each->failed && each->failed->code != errc::cancelled)
+    if (each->failed && each->failed->code != errc::cancelled) {
       report_unobserved(queue_->options(), each->failed);
+    }
   }
 }
 

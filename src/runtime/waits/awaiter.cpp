@@ -9,8 +9,9 @@ class coroutine_resumer final : public receiver {
       : suspended_(std::move(suspended)) {}
 
   void deliver(operation& /*finished*/) override {
-    if (void* address = suspended_->exchange(nullptr))
+    if (void* address = suspended_->exchange(nullptr)) {
       std::coroutine_handle<>::from_address(address).resume();
+    }
   }
 
  private:
