@@ -16,8 +16,9 @@ namespace {
 cli::exit_code carry_out(std::span<char*> arguments) {
   cli::request asked = cli::parse_flags(arguments);
   if (auto* batch = std::get_if<cli::batch_options>(&asked)) {
-    if (const auto* http = std::get_if<cli::http_options>(&batch->work))
+    if (const auto* http = std::get_if<cli::http_options>(&batch->work)) {
       cli::wipe_secret_arguments(*http, arguments);
+    }
     return cli::run_batch(std::move(*batch));
   }
   if (const auto* status = std::get_if<cli::status_options>(&asked)) {

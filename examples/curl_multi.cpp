@@ -69,8 +69,9 @@ class client {
       transfer* which = nullptr;
       long status = 0;
       curl_easy_getinfo(ended->easy_handle, CURLINFO_PRIVATE, &which);
-      if (ended->data.result == CURLE_OK)
+      if (ended->data.result == CURLE_OK) {
         curl_easy_getinfo(ended->easy_handle, CURLINFO_RESPONSE_CODE, &status);
+      }
       end(*which, status);
     }
     transfers_.remove_if([](const transfer& each) { return !each.then; });

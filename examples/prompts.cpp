@@ -39,8 +39,8 @@ weir::item_options estimate(const std::string& prompt) {
 }
 
 asio::awaitable<void> summarise_all() {
-  std::vector<std::string> prompts;
-  for (std::size_t i = 0; i < 300; ++i) prompts.emplace_back(400 * (1 + (i % 6)), 'x');
+  std::vector<std::string> prompts(300);
+  for (std::size_t i = 0; i < prompts.size(); ++i) prompts[i].assign(400 * (1 + (i % 6)), 'x');
 
   const weir::queue_options limits{.limit = 16, .rates = {{100, 1min}}, .cost_rates = {{30'000, 1min}}};
   weir::task_queue queue{co_await asio::this_coro::executor, limits};

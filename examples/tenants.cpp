@@ -49,7 +49,8 @@ int main() {
   time.run();
 
   for (const auto& [tenant, counts] : statuses) {
-    for (const auto& [status, count] : counts)
+    for (const auto& [status, count] : counts) {
       std::cout << tenant << ": " << count << " x " << status << '\n';
+    }
   }
 }

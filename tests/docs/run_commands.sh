@@ -20,7 +20,7 @@ done
 # Blocks share a folder, since one may ask for the status of another's state.
 for block in $(printf '%s\n' block* | sort -V); do
   test -s "$block"
-  rm -f ./*.gz
+  rm -f ./*.gz issues.*
   echo 'an error' | tee 'first run.log' >report.pdf
   echo 'first run.log' | tee files.txt >hosts.txt
   seq 3 >ids.txt

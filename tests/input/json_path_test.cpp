@@ -65,8 +65,9 @@ TEST(json_value, a_broken_character_is_replaced) {
 }
 
 TEST(json_value, null_false_and_empty_values_are_not_set) {
-  for (const char* unset : {"null", "false", R"("")", "[ ]", "{}"})
+  for (const char* unset : {"null", "false", R"("")", "[ ]", "{}"}) {
     EXPECT_FALSE(json_value::parse(unset).is_set());
+  }
   for (const char* set : {"0", "true", R"(" ")", "[null]"}) EXPECT_TRUE(json_value::parse(set).is_set());
 }
 

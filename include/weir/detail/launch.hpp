@@ -126,10 +126,12 @@ auto launch(std::shared_ptr<Operation> wait, Token&& token) {
   using token_type = std::decay_t<Token>;
   constexpr bool is_options =
       std::is_same_v<token_type, task_options> || std::is_same_v<token_type, item_options>;
-  if constexpr (is_options) refuse_task_options<Token>();
-  if constexpr (std::is_same_v<token_type, use_awaiter_t>) {
+  if constexpr (is_options) {
+    refuse_task_options<Token>();
+    return detail::launch(std::move(wait), default_token{});  // So that no second error follows.
+  } else if constexpr (std::is_same_v<token_type, use_awaiter_t>) {
     return awaiter<Operation>{std::move(wait)};
-  } else if constexpr (!std::is_same_v<token_type, blocking_t> && !is_options) {
+  } else if constexpr (!std::is_same_v<token_type, blocking_t>) {
     token_type own = std::forward<Token>(token);
     return asio::async_initiate<token_type, void(given)>(
         initiation<Operation, is_a<token_type, asio::use_future_t>>{std::move(wait)}, own);
