@@ -134,12 +134,12 @@ growth() {
   local name names=(add/{never,once,priorities,keys,fair_keys,rates,timeouts,everything,events,cancels} map/{never,quotas})
   local usual_bytes
   measure "${names[@]}"
-  table Workload "A million" "Over a bare add" "Ten million" "Memory at a million" "At ten million"
+  table Workload "A million" "Ten million" "Memory at a million" "At ten million"
   for name in "${names[@]}"; do
     run_once "$name" $million
     usual_bytes=$bytes
     run_once "$name" $((million * 10))
-    row "$name" "$(nanoseconds "$name")" "$(ratio "${median[$name]}" "${median[add/never]}" 1)×" \
+    row "$name" "$(nanoseconds "$name")" \
       "${took%.*} ns" "$usual_bytes bytes" "$bytes bytes"
   done
 }
