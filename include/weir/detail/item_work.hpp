@@ -96,7 +96,8 @@ template <class... Payload, class F>
 std::shared_ptr<item_work> make_item_work(F&& callable) {
   using traits = task_traits<std::decay_t<F>, Payload...>;
   using value = typename traits::value;
-  constexpr bool can_be_stored = std::is_void_v<value> || std::is_constructible_v<std::string, value>;
+  constexpr bool can_be_stored =
+      std::disjunction_v<std::is_void<value>, std::is_constructible<std::string, value>>;
   static_assert(can_be_stored || !traits::is_valid,
                 "weir: a durable queue stores bytes, so its work must give a std::string or nothing.");
   if constexpr (traits::is_valid && can_be_stored && can_be_kept<F>()) {
