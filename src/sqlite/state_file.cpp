@@ -29,6 +29,8 @@ std::int64_t big_endian_at(std::string_view header, std::size_t offset) {
 
 // Also follows a link to a file that does not exist yet.
 fs::path resolve(const fs::path& given) {
+  // libc++ would take it for the current folder.
+  if (given.empty()) throw fs::filesystem_error("", std::make_error_code(std::errc::invalid_argument));
   fs::path file = fs::weakly_canonical(fs::absolute(given));
   for (int links = 0; links < 40 && fs::is_symlink(file); ++links) {
     file = fs::weakly_canonical(file.parent_path() / fs::read_symlink(file));

@@ -160,8 +160,8 @@ TEST_F(pipelines, a_stage_that_is_cleared_moves_no_result_to_another_index) {
   at(35, [&] { second.clear(); });
   std::vector<int> seen;
   run([&]() -> asio::awaitable<void> {
-    for (const auto& each : co_await third.map(held, [](int length) { return -length; }))
-      seen.push_back(each.value_or(0));
+    const auto negated = [](int length) { return -length; };
+    for (const auto& each : co_await third.map(held, negated)) seen.push_back(each.value_or(0));
   });
   EXPECT_THAT(seen, ElementsAre(0, 0, 0, -10, 0, -20, 0));
 }
