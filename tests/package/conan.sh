@@ -7,5 +7,5 @@ mkdir source
 cp -r "$here"/../../{CMakeLists.txt,README.md,conanfile.py,cmake,include,packaging,src,test_package,tests} source
 export CONAN_HOME=$PWD/home
 conan profile detect
-conan create source --no-remote --settings compiler.cppstd=20 | tee output
+conan create source --no-remote --settings compiler.cppstd=20 2>&1 | tee output
 check_readme_output <output
