@@ -90,6 +90,7 @@ function(weir_add_queue name asio prefix)
     runtime/waits/awaiter.cpp
     runtime/waits/blocking.cpp
     runtime/waits/group_wait.cpp
+    runtime/waits/joining.cpp
     runtime/waits/operation.cpp
     runtime/waits/permit_wait.cpp
     runtime/waits/sleep.cpp

@@ -55,6 +55,7 @@ weir_add_test(queue LABEL library LIBRARIES weir_tested SOURCES
   queue/basics_test.cpp
   queue/batch_test.cpp
   queue/deep_backlog_test.cpp
+  queue/destroyed_waiter_test.cpp
   queue/events_test.cpp
   queue/failures_test.cpp
   queue/foreign_test.cpp

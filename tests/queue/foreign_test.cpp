@@ -1,10 +1,10 @@
 // Coroutines that are not Asio's, and callbacks.
 
-#include <coroutine>
 #include <ranges>
 #include <stdexcept>
 #include <thread>
 
+#include "support/lazy.hpp"
 #include "support/simulated.hpp"
 
 #if WEIR_ASIO_VERSION >= 102600
@@ -12,54 +12,6 @@
 #endif
 
 namespace {
-
-/// A task type as other libraries have them: it starts when it is awaited, and owns its frame.
-class lazy {
- public:
-  struct promise_type {
-    struct resume_caller : std::suspend_always {
-      // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the compiler calls it on the awaiter.
-      std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> ended) noexcept {
-        return ended.promise().caller;
-      }
-    };
-
-    // NOLINTBEGIN(readability-convert-member-functions-to-static): the compiler calls them on the promise.
-    lazy get_return_object() { return lazy{std::coroutine_handle<promise_type>::from_promise(*this)}; }
-    std::suspend_always initial_suspend() noexcept { return {}; }
-    resume_caller final_suspend() noexcept { return {}; }
-    // NOLINTEND(readability-convert-member-functions-to-static)
-    void return_value(int returned) { value = returned; }
-    void unhandled_exception() { thrown = std::current_exception(); }
-
-    std::coroutine_handle<> caller = std::noop_coroutine();
-    std::exception_ptr thrown;
-    int value = 0;
-  };
-
-  lazy(lazy&& other) noexcept : frame_(std::exchange(other.frame_, nullptr)) {}
-  lazy& operator=(lazy&&) = delete;
-  ~lazy() {
-    if (frame_) frame_.destroy();
-  }
-
-  void start() const { frame_.resume(); }
-
-  [[nodiscard]] bool await_ready() const noexcept { return frame_.done(); }
-  std::coroutine_handle<> await_suspend(std::coroutine_handle<> caller) noexcept {
-    frame_.promise().caller = caller;
-    return frame_;
-  }
-  [[nodiscard]] int await_resume() const {
-    if (frame_.promise().thrown) std::rethrow_exception(frame_.promise().thrown);
-    return frame_.promise().value;
-  }
-
- private:
-  explicit lazy(std::coroutine_handle<promise_type> frame) : frame_(frame) {}
-
-  std::coroutine_handle<promise_type> frame_;
-};
 
 class other_coroutines : public simulated {};
 
@@ -81,22 +33,6 @@ TEST_F(other_coroutines, await_jobs_streams_and_idleness) {
   time.run();
   ASSERT_TRUE(summed.await_ready());
   EXPECT_EQ(summed.await_resume(), 19);
-}
-
-TEST_F(other_coroutines, destroying_one_cancels_what_it_waits_for) {
-  weir::task_queue queue{io};
-  const task slow = work("A", 100);
-  const auto body = [&]() -> lazy {
-    std::ignore = co_await queue.run(slow, weir::use_awaiter);
-    ADD_FAILURE() << "resumed";
-    co_return 0;
-  };
-  std::optional<lazy> waiting{body()};
-  waiting->start();
-  at(10, [&] { waiting.reset(); });
-  time.run();
-  EXPECT_EQ(queue.stats().cancelled, 1U);
-  EXPECT_EQ(now(), 10);
 }
 
 TEST_F(other_coroutines, are_tasks_under_the_limit_and_are_retried) {

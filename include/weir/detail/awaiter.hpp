@@ -11,7 +11,7 @@
 
 namespace weir::detail::inline WEIR_ABI {
 
-/// The untyped part of `awaiter`. If its coroutine is destroyed while it waits, the wait is cancelled.
+/// The untyped part of `awaiter`. It is destroyed before the locals of its coroutine, which tasks may use.
 class awaiter_base {
  public:
   explicit awaiter_base(std::shared_ptr<operation> wait) noexcept : wait_(std::move(wait)) {}

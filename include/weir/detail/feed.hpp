@@ -38,6 +38,8 @@ struct input_shape {
   bool runs_no_user_code = false;
   /// Its inputs exist already, so reading ahead waits for no producer.
   bool is_multi_pass = false;
+  /// A running task refers to an element that the feed does not own.
+  bool lends_elements = false;
   /// It is another stream: each read begins with `fetch`, and its items bring their own indexes.
   bool is_stream = false;
   /// Nobody else could stop that stream, or wait for its tasks.

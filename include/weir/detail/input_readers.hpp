@@ -74,8 +74,10 @@ class range_reader {
 
   input_shape shape() {
     constexpr bool is_array = std::ranges::contiguous_range<range> && std::ranges::sized_range<range>;
+    constexpr bool is_borrowed = std::is_reference_v<Inputs> || std::ranges::view<range>;
     input_shape known{.runs_no_user_code = is_array || counts_integers<std::remove_const_t<range>>,
-                      .is_multi_pass = is_multi_pass};
+                      .is_multi_pass = is_multi_pass,
+                      .lends_elements = elements_stay && is_borrowed};
     if constexpr (std::ranges::sized_range<range>) {
       known.size = static_cast<std::size_t>(std::ranges::size(inputs_));
     }

@@ -61,6 +61,9 @@ class operation : public link<in_engine>,
   /// As a cancellation of its handler's slot would. From any thread, once `start` has returned.
   void request_cancel() noexcept { cancel(); }
 
+  /// For a waiter whose frame is being destroyed: cancels, and waits for the tasks that may use that frame.
+  void cancel_and_join() noexcept;
+
   /// The executor that the work runs on.
   [[nodiscard]] asio::any_io_executor work_executor() const;
 
@@ -109,6 +112,9 @@ class operation : public link<in_engine>,
 
   /// The handler has been destroyed with its context.
   virtual void on_abandoned() noexcept {}
+
+  /// Whether its tasks are given references into a range of the caller's.
+  [[nodiscard]] virtual bool lends_inputs() const noexcept { return false; }
 
   /// Ends a blocking wait that would never end.
   virtual void give_up() noexcept { cancel(); }

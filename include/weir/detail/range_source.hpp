@@ -40,6 +40,14 @@ using item_traits =
     std::conditional_t<std::is_same_v<std::decay_t<Fn>, call_each>, task_traits<element_of<Inputs, Fn>>,
                        task_traits<function_of<Fn>, element_of<Inputs, Fn>>>;
 
+template <class First, class Returned, class... Rest>
+void has_first_parameter(const std::function<Returned(First, Rest...)>&);
+
+/// False for a generic or overloaded function too, whose parameters cannot be seen.
+template <class Fn, class T>
+concept takes_copy =
+    requires(Fn& fn) { detail::has_first_parameter<std::remove_cv_t<T>>(std::function{fn}); };
+
 /// `Inputs` is an lvalue reference for a borrowed range. `Base` is `range_item` or derives from it.
 template <class Inputs, class Fn, class Base>
 class range_source final : public feed::source {
@@ -104,6 +112,7 @@ class range_source final : public feed::source {
   input_shape shape() override {
     input_shape known = reader_.shape();
     known.has_options = has_options;
+    known.lends_elements = known.lends_elements && !takes_copy<function, element>;
     known.runs_no_user_code = known.runs_no_user_code && !has_options;
     return known;
   }

@@ -1,6 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
+
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 
 #include <weir/detail/asio.hpp>
 
@@ -28,6 +33,18 @@ struct thread_state {
 
 inline constinit thread_local thread_state current_thread;
 
+/// False where the system does not say.
+inline bool is_only_thread_of_process() noexcept {
+#if __has_include(<sys/single_threaded.h>)
+  return __libc_single_threaded != 0;
+#else
+  return false;
+#endif
+}
+
+/// How long a blocked thread waits for a sign that some other thread runs an execution context.
+inline constexpr std::chrono::seconds probe_timeout{2};
+
 /// Learns whether more than one thread runs an execution context, which Asio cannot be asked.
 class thread_census {
  public:
@@ -39,6 +56,10 @@ class thread_census {
   }
 
   [[nodiscard]] bool has_several() const noexcept { return has_several_.load(); }
+  [[nodiscard]] bool has_another() const noexcept {
+    const thread_state* first = first_.load();
+    return has_several() || (first != nullptr && first != &current_thread);
+  }
 
  private:
   std::atomic<const thread_state*> first_{nullptr};

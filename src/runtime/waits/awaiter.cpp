@@ -21,7 +21,7 @@ class coroutine_resumer final : public receiver {
 }  // namespace
 
 awaiter_base::~awaiter_base() {
-  if (suspended_ && suspended_->exchange(nullptr) != nullptr) wait_->request_cancel();
+  if (suspended_ && suspended_->exchange(nullptr) != nullptr) wait_->cancel_and_join();
 }
 
 void awaiter_base::await_suspend(std::coroutine_handle<> suspended) {

@@ -1,14 +1,9 @@
 // weir::blocking: putting a thread to sleep, unless that would stop the very work that it waits for.
 
 #include <algorithm>
-#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <vector>
-
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#endif
 
 #include <weir/detail/operation.hpp>
 
@@ -16,20 +11,6 @@
 #include "runtime/execution/context.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
-namespace {
-
-// How long a blocked thread waits for a sign that some other thread runs the io_context.
-constexpr std::chrono::seconds probe_timeout{2};
-
-bool is_only_thread_of_process() noexcept {
-#if __has_include(<sys/single_threaded.h>)
-  return __libc_single_threaded != 0;
-#else
-  return false;
-#endif
-}
-
-}  // namespace
 
 class operation::sleeper {
  public:
