@@ -1,9 +1,9 @@
 // A coroutine that is not Asio's is destroyed while it waits for tasks that may use its frame.
 
 #include <atomic>
-#include <latch>
 #include <thread>
 
+#include "support/latch.hpp"
 #include "support/lazy.hpp"
 #include "support/simulated.hpp"
 
@@ -31,7 +31,7 @@ TEST_F(destroyed_waiter, cancels_what_it_waits_for) {
 
 // Each task goes on after its stop, and then writes to the frame.
 void expect_tasks_to_end_before_the_frame(weir::task_queue& queue) {
-  std::latch started{2};
+  latch started{2};
   int ended_in_time = -1;
   const auto body = [&]() -> lazy {
     std::vector<int> ended(2);
@@ -66,7 +66,7 @@ TEST_F(destroyed_waiter, outlasts_its_tasks_on_a_pool) {
 TEST_F(destroyed_waiter, outlasts_a_suspended_task_that_another_thread_resumes) {
   asio::thread_pool pool{1};
   weir::task_queue queue{pool, 1};
-  std::latch started{1};
+  latch started{1};
   std::atomic<bool> has_ended = false;
   const auto outstay = [&]() -> asio::awaitable<void> {
     co_await asio::this_coro::reset_cancellation_state(asio::disable_cancellation{});
@@ -87,7 +87,7 @@ TEST_F(destroyed_waiter, outlasts_a_suspended_task_that_another_thread_resumes) 
 
 TEST_F(destroyed_waiter, may_be_destroyed_by_its_own_task) {
   weir::task_queue queue{1};
-  std::latch has_begun{1};
+  latch has_begun{1};
   std::optional<lazy> waiting;
   const auto destroy = [&] {
     has_begun.wait();

@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <future>
-#include <latch>
 #include <stop_token>
 
+#include "support/latch.hpp"
 #include "support/simulated.hpp"
 
 namespace {
@@ -83,7 +83,7 @@ TEST(lifetime, tasks_are_destroyed_before_the_frame_that_they_borrow_from) {
 }
 
 TEST(lifetime, a_waiters_context_may_go_before_the_queue) {
-  std::latch context_is_gone{1};
+  latch context_is_gone{1};
   std::string reported;
   {
     weir::task_queue queue{
@@ -105,10 +105,10 @@ TEST(lifetime, a_waiters_context_may_go_before_the_queue) {
 
 TEST(lifetime, a_waiters_context_waits_for_tasks_on_own_threads_that_borrow_its_frame) {
   weir::task_queue queue{1};
-  std::latch began{1};
+  latch began{1};
   std::atomic<bool> ended = false;
   const auto until_stopped = [&](const std::stop_token& stop) {
-    std::latch stopped{1};
+    latch stopped{1};
     const std::stop_callback on_stop{stop, [&] { stopped.count_down(); }};
     began.count_down();
     stopped.wait();

@@ -1,8 +1,8 @@
 // Tasks that wait for their own queue.
 
-#include <latch>
 #include <ranges>
 
+#include "support/latch.hpp"
 #include "support/simulated.hpp"
 
 namespace {
@@ -173,7 +173,7 @@ TEST_F(nested, a_stream_cannot_be_stopped_and_waited_for_by_its_own_task) {
 TEST(nested_on_own_threads, blocking_parents_are_checked_too) {
   for (const int limit : {2, 3}) {
     weir::task_queue queue{limit};
-    std::latch both_run{2};
+    latch both_run{2};
     const auto parent = [&] {
       both_run.arrive_and_wait();
       queue.add([] {}).get();

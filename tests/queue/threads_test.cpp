@@ -2,13 +2,13 @@
 
 #include <atomic>
 #include <future>
-#include <latch>
 #include <mutex>
 #include <ranges>
 #include <set>
 #include <stop_token>
 #include <thread>
 
+#include "support/latch.hpp"
 #include "support/simulated.hpp"
 
 namespace {
@@ -16,7 +16,7 @@ namespace {
 using namespace asio::experimental::awaitable_operators;
 
 weir::failure fail_when_stopped(const std::stop_token& stop) {
-  std::latch stopped{1};
+  latch stopped{1};
   const std::stop_callback on_stop{stop, [&] { stopped.count_down(); }};
   stopped.wait();
   return weir::fail("stopped");
@@ -25,7 +25,7 @@ weir::failure fail_when_stopped(const std::stop_token& stop) {
 TEST(own_threads, as_many_blocking_tasks_as_the_limit_run_at_once) {
   weir::task_queue queue{2};
   queue.set_limit(24);
-  std::latch all_run{24};
+  latch all_run{24};
   auto results =
       queue.map(std::views::iota(0, 24), [&](int /*n*/) { all_run.arrive_and_wait(); }, weir::blocking);
   EXPECT_EQ(outcomes(results), std::vector<std::string>(24, "ok"));
@@ -80,7 +80,7 @@ TEST(own_threads, destruction_does_not_wait_for_what_a_task_left_behind) {
 
 TEST(own_threads, a_task_may_destroy_its_queue_and_the_rest_still_run) {
   auto queue = std::make_unique<weir::task_queue>(1);
-  std::latch all_added{1};
+  latch all_added{1};
   auto destroyer = queue->add([&] {
     all_added.wait();
     queue.reset();
@@ -108,16 +108,16 @@ TEST(own_threads, a_stream_outlives_its_queue) {
 }
 
 TEST(own_threads, the_free_functions_make_threads_for_tokens_without_an_executor) {
-  const auto in_threes = [](std::latch& all_run) {
+  const auto in_threes = [](latch& all_run) {
     return [&all_run](int n) {
       all_run.arrive_and_wait();
       return n;
     };
   };
   const std::vector inputs{1, 2, 3};
-  std::latch blocking{3};
-  std::latch future{3};
-  std::latch callback{3};
+  latch blocking{3};
+  latch future{3};
+  latch callback{3};
   EXPECT_EQ(*weir::map_with_limit(inputs, in_threes(blocking), weir::blocking).at(2), 3);
   EXPECT_EQ(*weir::map_with_limit(inputs, in_threes(future), 3, asio::use_future).get().at(2), 3);
   std::promise<std::size_t> delivered;
@@ -139,7 +139,7 @@ TEST(own_threads, rates_hold_on_the_real_clock_as_the_queue_waits_them_out) {
 TEST(borrowed_threads, tasks_run_in_parallel_on_a_pool_also_in_a_batch_inside_a_task) {
   asio::thread_pool pool{3};
   weir::task_queue queue{pool, 1};
-  std::latch all_run{3};
+  latch all_run{3};
   const auto meet = [&](int /*n*/) -> asio::awaitable<void> { co_return all_run.arrive_and_wait(); };
   auto results = queue.add([&] { return weir::map_with_limit(std::views::iota(0, 3), meet); }).get();
   EXPECT_THAT(outcomes(results), ElementsAre("ok", "ok", "ok"));
@@ -217,7 +217,7 @@ TEST(borrowed_threads, a_task_that_ends_on_another_executor_does_not_take_the_ne
 }
 
 TEST(own_threads, blocking_callbacks_and_coroutines_get_threads_too) {
-  std::latch all_run{12};
+  latch all_run{12};
   weir::task_queue queue{12};
   for (int i = 0; i < 6; ++i) {
     queue.acquire([&](const weir::result<weir::permit>& /*slot*/) { all_run.arrive_and_wait(); });

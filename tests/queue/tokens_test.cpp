@@ -1,9 +1,9 @@
 // Every wait is a well-behaved Asio operation.
 
 #include <future>
-#include <latch>
 #include <thread>
 
+#include "support/latch.hpp"
 #include "support/simulated.hpp"
 
 namespace {
@@ -60,7 +60,7 @@ TEST(threaded_tokens, a_handler_runs_on_its_own_executor_and_keeps_that_running)
   weir::task_queue queue{1};
   asio::io_context home;
   const auto strand = asio::make_strand(home);
-  std::latch home_is_running{1};
+  latch home_is_running{1};
   bool ran_on_strand = false;
   queue.run([&] { home_is_running.wait(); },
             asio::bind_executor(strand, [&](const weir::result<void>& /*done*/) {
@@ -153,7 +153,7 @@ TEST(threaded_tokens, a_thread_that_waits_for_another_queue_may_still_come_back_
   weir::task_queue own{{.paused = true}};
   asio::thread_pool pool{2};
   weir::task_queue borrowed{pool};
-  std::latch has_run{1};
+  latch has_run{1};
   asio::post(pool, [&] {
     std::vector<weir::job<void>> both;
     both.push_back(borrowed.add([&] { has_run.count_down(); }));
@@ -184,7 +184,7 @@ TEST(threaded_tokens, blocking_on_an_io_context_throws_only_if_no_other_thread_r
 TEST(threaded_tokens, the_last_free_thread_of_a_pool_may_not_block) {
   asio::thread_pool pool{2};
   weir::task_queue queue{pool, 4};
-  std::latch both_run{2};
+  latch both_run{2};
   const auto parent = [&](int /*input*/) {
     both_run.arrive_and_wait();
     return queue.add(one).get();
