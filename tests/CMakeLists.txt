@@ -61,6 +61,7 @@ weir_add_test(queue LABEL library LIBRARIES weir_tested SOURCES
   queue/foreign_test.cpp
   queue/lifetime_test.cpp
   queue/nested_test.cpp
+  queue/next_input_test.cpp
   queue/options_test.cpp
   queue/order_test.cpp
   queue/races_test.cpp

@@ -119,6 +119,7 @@ class limiter {
     --reserved_;
     ++calls_made_;
   }
+  void count_call_without_grant() noexcept { ++calls_made_; }
   void catch_up(instant now);
 
   /// Counts calls that had no grant here. They come oldest first.

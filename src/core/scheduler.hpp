@@ -23,6 +23,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <weir/detail/entry.hpp>
@@ -175,6 +176,10 @@ class scheduler {
 
   /// `remove` for an entry whose attempt has ended.
   void finish(entry& ended);
+
+  /// If `next` alone wants a slot, and no rule needs the time, gives it that of `succeeded` and counts its
+  /// call. `succeeded` takes its place, as a newcomer. Neither may have options. Otherwise returns false.
+  [[nodiscard]] bool try_swap(entry& succeeded, entry& next) noexcept;
 
   // --- Control
 
@@ -388,6 +393,21 @@ inline void scheduler::finish(entry& ended) {
   release_slot(ended);
   ended.state = phase::outside;
   if (ended.key != nullptr) detach_key(ended);
+}
+
+inline bool scheduler::try_swap(entry& succeeded, entry& next) noexcept {
+  const bool is_alone = (next.state == phase::waiting || next.state == phase::granted) &&
+                        waiting_ + queue_limiter_.reserved() == 1 && admission_queue_.empty();
+  const bool is_free = grants_by_itself_ && queue_limiter_.weight() <= rules_.limit;
+  if (!is_alone || !is_free || needs_time_for(next) || succeeded.extras) return false;
+  WEIR_ASSERT(succeeded.state == phase::running && succeeded.weight == 1 && next.weight == 1);
+  list<entry>::replace(next, succeeded);
+  succeeded.state = std::exchange(next.state, phase::running);
+  succeeded.has_reservation = succeeded.state == phase::granted;
+  succeeded.order = ++arrivals_;
+  queue_limiter_.count_call_without_grant();
+  number_call(next, queue_limiter_);
+  return true;
 }
 
 inline entry* scheduler::first_in_turn() const noexcept {

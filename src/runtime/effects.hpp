@@ -40,7 +40,7 @@ class effects {
   void finalize(task& ended) noexcept { with_work().to_finalize_.push_back(ended); }
   void dispose(task& unreferenced) noexcept { with_work().to_dispose_.push_back(unreferenced); }
   void release(std::shared_ptr<void> kept) { with_work().to_release_.push_back(std::move(kept)); }
-  /// It comes back through `next_computed`.
+  /// It comes back through `computed`.
   void compute(std::unique_ptr<computation> job) { with_work().computations_.push_back(std::move(job)); }
 
   [[nodiscard]] bool empty() const noexcept { return !has_work_ && woken_.empty(); }

@@ -61,6 +61,13 @@ class engine final : public context_user, public std::enable_shared_from_this<en
     return given;
   }
 
+  /// Gives `step(queue_state&)`, for a step that needs no time and leaves nothing to grant and no effects.
+  template <class Step>
+  auto change(Step step) {
+    const std::scoped_lock lock{mutex_};
+    return step(state_);
+  }
+
   /// Gives `look(queue_state&)`, with the state brought up to date. The caller must own the engine.
   template <class Look>
   auto inspect(Look look) {

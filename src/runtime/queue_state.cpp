@@ -189,6 +189,14 @@ void queue_state::end_successful_attempt(runner& self) {
   settle(ended);
 }
 
+bool queue_state::try_next_input(runner& self, instant now) {
+  task* next = self.current->observer->swap_with_next(*this, *self.current);
+  if (next == nullptr) return false;
+  count_outcome(std::nullopt);
+  set_id(runners.reassign(self, *next, now), ++last_id_);
+  return true;
+}
+
 task& queue_state::detach(runner& self, const cause_ptr& failed) {
   if (self.nested_wait != nullptr) nested.remove(self);
   task& ended = runners.detach(self);
@@ -346,6 +354,11 @@ std::optional<errc> queue_state::add_feed(feed& begun) noexcept {
   feeds_.push_back(begun);
   if (begun.has_options()) ++reasons_to_follow_up_;
   return std::nullopt;
+}
+
+void queue_state::remove_feed(feed& ended) noexcept {
+  list<feed>::remove(ended);
+  if (ended.has_options()) --reasons_to_follow_up_;
 }
 
 void queue_state::request_read(feed& reader) noexcept {

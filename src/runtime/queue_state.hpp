@@ -2,7 +2,7 @@
 
 // All of a queue that its lock guards. Each member function is an event: it changes the state, and notes in
 // `effects` what must be done about that after unlocking. None blocks, posts or runs user code. Only
-// `engine::update` hands out a reference to this class, so whoever has one holds the lock.
+// the engine hands out a reference to this class, and whoever has one holds the lock.
 //
 // A task goes through these, whether it comes from `add`, from a range or from a store:
 //
@@ -106,6 +106,14 @@ class queue_state {
   [[nodiscard]] bool record_call(runner& self);
   void end_attempt(runner& self, attempt_report& report);
   void end_successful_attempt(runner& self);
+  /// Whether nothing but its batch could tell `try_next_input` from the steps that it stands for.
+  [[nodiscard]] bool may_skip_steps() const noexcept {
+    return !scheduler_.needs_time() && !events_ && reasons_to_follow_up_ == 0 && nested.empty() &&
+           due_reads_.empty();
+  }
+  /// In one step: ends the runner's attempt, begins the next input of its batch, and adds the one after that.
+  /// It halves the cost of `map`. Returns false, changing nothing, if another task wants a slot.
+  [[nodiscard]] bool try_next_input(runner& self, instant now);
   void stop_running(stop_reason reason);
 
   // --- Waits
@@ -118,6 +126,7 @@ class queue_state {
 
   /// Gives the reason if it refuses.
   std::optional<errc> add_feed(feed& begun) noexcept;
+  void remove_feed(feed& ended) noexcept;
   /// Has a runner read the feed's next input. The queue is not idle until `end_read`.
   void request_read(feed& reader) noexcept;
   [[nodiscard]] feed* take_read() noexcept { return due_reads_.pop_front(); }
@@ -172,7 +181,7 @@ class queue_state {
  private:
   /// Tasks that have not settled, and reads and effects under way. The queue is idle at zero.
   std::int64_t unfinished_ = 0;
-  /// Unsettled permits, the listener, and each range with options that there has been.
+  /// Unsettled permits, the listener, and the feeds with options.
   std::int64_t reasons_to_follow_up_ = 0;
   std::uint64_t last_id_ = 0;
   update_listener* listener_ = nullptr;

@@ -62,6 +62,11 @@ instant check_time_slice(queue_state& state, const context_clock& clock) {
   return now;
 }
 
+bool must_yield(const runner& self) noexcept {
+  const time_slice& slice = current_thread.slice;
+  return slice.is_spent() && (self.kind == nullptr || slice.is_continuing(&self));
+}
+
 // For a runner that has no task to take.
 [[gnu::noinline]] step choose_other_step(queue_state& state, runner& self, bool has_worked) {
   if (state.core().has_unclocked_calls()) state.read_clock();
@@ -88,9 +93,7 @@ step choose_step(queue_state& state, runner& self, bool has_worked) {
   if (state.has_too_many_events()) return {step::action::leave};
   time_slice& slice = current_thread.slice;
   const instant now = check_time_slice(state, self.queue->home().clock);
-  if (slice.is_spent() && (self.kind == nullptr || slice.is_continuing(&self))) {
-    return choose_other_step(state, self, has_worked);
-  }
+  if (must_yield(self)) return choose_other_step(state, self, has_worked);
   if (feed* reader = state.take_read()) {
     slice.note_runner(&self);
     return {.next = step::action::read_input, .reader = reader};
@@ -110,6 +113,17 @@ step choose_step(queue_state& state, runner& self, bool has_worked) {
   bool may_call = false;
   self.queue->update([&](queue_state& state) { may_call = state.record_call(self); });
   return may_call;
+}
+
+// After a success. If this returns true, the runner has its next task and needs no `advance`.
+bool try_next_input(runner& self) {
+  return self.current != nullptr && self.current->is_reusable && self.queue->change([&](queue_state& state) {
+    if (!state.may_skip_steps()) return false;
+    const instant now = check_time_slice(state, self.queue->home().clock);
+    if (must_yield(self) || !state.try_next_input(self, now)) return false;
+    current_thread.slice.note_runner(&self);
+    return true;
+  });
 }
 
 void tell_queue(queue_state& state, runner& self, optional_report& report, feed* reader) {
@@ -190,7 +204,8 @@ void linger() noexcept {
   queue->home().threads.count_this_thread();
 
   for (optional_report report;;) {
-    const step chosen = advance(self, report, {});
+    const step chosen =
+        !report && try_next_input(self) ? step{step::action::call} : advance(self, report, {});
     report.reset();
     if (chosen.next == step::action::call) {
       const busy_scope busy{user_code::may_block};
@@ -231,7 +246,7 @@ worker_scope::~worker_scope() {
 
 [[gnu::flatten]] task* worker_scope::next_task(asio::cancellation_slot slot) noexcept {
   optional_report report = report_on(*worker_);
-  advance(*worker_, report, slot);
+  if (report || slot != worker_->own_slot || !try_next_input(*worker_)) advance(*worker_, report, slot);
   return worker_->current;
 }
 

@@ -14,23 +14,28 @@
 
 namespace weir::detail::inline WEIR_ABI {
 
-/// The runners that are in the middle of an attempt. Each has a slot number that no other has.
+/// The runners that are in the middle of an attempt, the oldest first. Each has a slot number that no other
+/// has.
 class runner_table {
  public:
   void attach(runner& self, task& begun, instant now) {
-    WEIR_ASSERT(self.current == nullptr && begun.run_by() == nullptr);
+    WEIR_ASSERT(self.current == nullptr);
     if (free_slots_.empty()) add_slot();
     self.slot_ = free_slots_.back();
     free_slots_.pop_back();
-    self.number_ = attempt_number(begun);
-    self.began = now;
-    self.current = &begun;
-    ++self.attempts;
-    self.stopped_by.store(stop_reason::none, std::memory_order_relaxed);
-    if (begun.wants_stop_token || self.stop_source.stop_possible()) renew_stop_state(self);
-    self.task_id = id_of(begun);
-    begun.id_or_runner = reinterpret_cast<std::uintptr_t>(&self);
     busy_.push_back(self);
+    assign(self, begun, now);
+  }
+
+  /// The runner keeps its slot. Gives the task that it had, which needs a new id.
+  task& reassign(runner& self, task& begun, instant now) {
+    if (busy_.back() != &self) {
+      list<runner>::remove(self);
+      busy_.push_back(self);
+    }
+    task& ended = *self.current;
+    assign(self, begun, now);
+    return ended;
   }
 
   task& detach(runner& self) noexcept {
@@ -46,6 +51,18 @@ class runner_table {
   }
 
  private:
+  static void assign(runner& self, task& begun, instant now) {
+    WEIR_ASSERT(begun.run_by() == nullptr);
+    self.number_ = attempt_number(begun);
+    self.began = now;
+    self.current = &begun;
+    ++self.attempts;
+    self.stopped_by.store(stop_reason::none, std::memory_order_relaxed);
+    if (begun.wants_stop_token || self.stop_source.stop_possible()) renew_stop_state(self);
+    self.task_id = id_of(begun);
+    begun.id_or_runner = reinterpret_cast<std::uintptr_t>(&self);
+  }
+
   [[gnu::noinline]] void add_slot() {
     if (free_slots_.capacity() == slots_) {
       free_slots_.reserve((2 * slots_) + 1);  // So that `detach` has room.

@@ -1,4 +1,4 @@
-// Finding a limit that the queue is not told, on virtual time. docs/throttles.md has the full figures.
+// Finding a limit that the queue is not told, on virtual time. bench/throttles.cpp gives the full figures.
 
 #include <algorithm>
 #include <chrono>

@@ -45,6 +45,8 @@ struct input_shape {
   /// Nobody else could stop that stream, or wait for its tasks.
   bool owns_stream = false;
   bool has_options = false;
+  /// If so, any one of them may be empty.
+  bool has_tasks_as_inputs = false;
 };
 
 struct in_due_reads;
@@ -124,17 +126,20 @@ class feed : public link<feed>, public link<in_due_reads>, protected task_observ
   std::size_t next_index_ = 0;  // One past the highest taken. The items of a stream come in any order.
   std::size_t unsettled_ = 0;
   std::optional<errc> refusal_;
+  /// An item is free as soon as it has succeeded, and the next input can be read into it at once.
+  bool reuses_items_at_once_ = false;
 
  private:
   enum class read_result : std::uint8_t { loaded, ended, broken };
 
   [[gnu::flatten]] void on_begun(queue_state& state, task& called) final;
   void on_settled(queue_state& state, task& settled) final;
+  [[gnu::flatten]] task* swap_with_next(queue_state& state, task& succeeded) noexcept final;
 
   [[nodiscard, gnu::noinline]] bool looks_further(queue_state& state) const noexcept;
   read_result read_into(range_item& blank) noexcept;
   void add_item(queue_state& state, range_item& item, read_result read);
-  [[gnu::noinline]] void stop_taking() noexcept;
+  [[gnu::noinline]] void stop_taking(queue_state& state) noexcept;
 
   list<range_item> spare_;
   std::size_t uncalled_ = 0;

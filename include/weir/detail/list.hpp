@@ -62,6 +62,12 @@ class list {
     removed.next_ = nullptr;
   }
 
+  static void replace(node& removed, node& added) noexcept {
+    join(*removed.previous_, added);
+    join(added, *removed.next_);
+    removed.next_ = nullptr;
+  }
+
  private:
   static void join(node& left, node& right) noexcept {
     left.next_ = &right;

@@ -112,6 +112,7 @@ class range_source final : public feed::source {
   input_shape shape() override {
     input_shape known = reader_.shape();
     known.has_options = has_options;
+    known.has_tasks_as_inputs = elements_are_tasks;
     known.lends_elements = known.lends_elements && !takes_copy<function, element>;
     known.runs_no_user_code = known.runs_no_user_code && !has_options;
     return known;

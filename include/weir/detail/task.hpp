@@ -35,6 +35,8 @@ class task_observer {
   /// An attempt has failed, and the task waits for another.
   virtual void on_requeued(queue_state& /*state*/, task& /*failed*/) {}
   virtual void on_settled(queue_state& state, task& settled) = 0;
+  /// Stands for `on_settled` and `on_begun`, unless it gives null; see `queue_state::try_next_input`.
+  virtual task* swap_with_next(queue_state& /*state*/, task& /*succeeded*/) noexcept { return nullptr; }
 
  protected:
   ~task_observer() = default;
@@ -61,6 +63,8 @@ class task : public entry {
   bool is_permit : 1 = false;
   /// It says itself when its real work begins; see `queue_port::begin_call`.
   bool records_own_call : 1 = false;
+  /// It is an item of a batch that may become that batch's next input.
+  bool is_reusable : 1 = false;
   bool : 0;  // A new byte, since the rest change while other threads read those above.
   bool has_callable : 1 = false;
   bool was_read : 1 = false;

@@ -13,7 +13,9 @@ batch::batch(batch_plan plan, std::unique_ptr<source> inputs)
     : operation(plan.queue, on_cancel::stops_borrowing_tasks),
       feed(plan.queue, std::move(inputs)),
       fails_fast_(plan.options.fail_fast),
-      own_limit_(std::max<std::int64_t>(plan.limit, 1)) {}
+      own_limit_(std::max<std::int64_t>(plan.limit, 1)) {
+  reuses_items_at_once_ = shape_.size && shape_.runs_no_user_code && !shape_.has_tasks_as_inputs;
+}
 
 batch::~batch() = default;
 

@@ -31,7 +31,7 @@ feed::~feed() {
 void feed::open(queue_state& state) noexcept {
   is_shared_ = static_cast<bool>(queue_->options().shared);
   refusal_ = state.add_feed(*this);
-  if (refusal_ || shape_.size == 0) stop_taking();
+  if (refusal_ || shape_.size == 0) stop_taking(state);
 }
 
 void feed::refill(queue_state& state, bool may_read_now) {
@@ -43,6 +43,7 @@ void feed::refill(queue_state& state, bool may_read_now) {
     if (blank == nullptr) {
       blank = source_->make_item();
       blank->observer = this;
+      blank->is_reusable = reuses_items_at_once_;
     }
     if (shape_.runs_no_user_code && may_read_now) {
       add_item(state, *blank, read_into(*blank));
@@ -127,19 +128,19 @@ void feed::add_item(queue_state& state, range_item& item, read_result read) {
   if (read == read_result::loaded && taken_ != shape_.size) return;
   if (read == read_result::broken && !refusal_) refusal_ = errc::cancelled;
   has_input_ended_ = true;
-  stop_taking();
+  stop_taking(state);
   on_progress(state);
 }
 
-void feed::stop_taking() noexcept {
+void feed::stop_taking(queue_state& state) noexcept {
   takes_no_more_ = true;
-  if (list<feed>::is_linked(*this)) list<feed>::remove(*this);
+  if (list<feed>::is_linked(*this)) state.remove_feed(*this);
 }
 
 void feed::refuse_rest(queue_state& state, errc reason) noexcept {
   if (takes_no_more_) return;
   refusal_ = reason;
-  stop_taking();
+  stop_taking(state);
   if (list<feed, in_due_reads>::is_linked(*this)) {
     list<feed, in_due_reads>::remove(*this);
     spare_.push_front(*std::exchange(reading_, nullptr));
@@ -180,6 +181,24 @@ void feed::on_begun(queue_state& state, task& called) {
   if (!std::exchange(static_cast<range_item&>(called).is_uncalled, false)) return;
   --uncalled_;
   refill(state);
+}
+
+task* feed::swap_with_next(queue_state& state, task& succeeded) noexcept {
+  range_item& next = *live_.back();
+  const bool has_more = !takes_no_more_ && taken_ + 1 < *shape_.size;  // The last ends the feed as usual.
+  if (!has_more || !next.is_uncalled || !state.core().try_swap(succeeded, next)) return nullptr;
+  auto& reused = static_cast<range_item&>(succeeded);
+  next.is_uncalled = false;
+  reused.is_uncalled = true;
+  reused.value_stands = false;
+  reused.index = taken_;
+  next_index_ = ++taken_;
+  list<range_item>::remove(reused);
+  live_.push_back(reused);
+  [[maybe_unused]] const read_result read = read_into(reused);
+  WEIR_ASSERT(read == read_result::loaded && !reused.failed);
+  on_taken(reused);
+  return &next;
 }
 
 void feed::on_settled(queue_state& state, task& settled) {
