@@ -130,6 +130,12 @@ void report_hidden_limits(const settings& asked) {
   for (const spread range : {spread::mixed_windows, spread::large_queue, spread::network, spread::one_wait}) {
     report_hidden_limit(name_of(range), range, steady_kinds(), asked);
   }
+  std::cout << R"(
+A run against a hidden limit misses if it takes over 1.3 times the ideal, or has over 30 refusals.
+Midway is after 500 tasks. "Two limits" is a rate and a cap of 2 to 10, "mixed windows" 5 to 50 calls
+in 1 to 10 s, "large queue" a limit of 50, and "network" 1 to 30 ms of transit each way. With "one wait",
+every refusal states the same wait.
+)";
 }
 
 }  // namespace
@@ -143,6 +149,10 @@ int main(int argc, char** argv) {
   for (const setting of_run : all_settings) {
     for (const counting way : all_countings) report_quota(of_run, way, asked);
   }
+  std::cout << R"(
+A run against a stated quota misses if it is refused, or takes over 1.05 times the ideal (1.1 with tokens).
+It may have 10 refusals where nothing is told, or beside another client, and then also take 1.15 times.
+)";
   report_outages(asked);
   report_hidden_limits(asked);
 }

@@ -14,27 +14,29 @@ void add_limits(CLI::App& command, limit_options& chosen) {
   heading limits{command, "Limits"};
   limits.value("-j,-P,--jobs", "N", "At most N at once (default 5)",
                [&](word n) { chosen.jobs = parse_count(n, 1); });
-  limits.value("--rate", "N/s", "At most N starts in any s, m, h or 10s; repeatable",
+  limits.value("--rate", "N/s", "At most N starts in a period: 20/s, 100/m, 5/10s; repeatable",
                [&](word allowed) { chosen.rates.push_back(parse_rate(allowed)); });
   const declared_flag per =
-      limits.value("--per", "TEMPLATE", "Limit each distinct value of TEMPLATE by:", chosen.per);
-  limits.value("--per-jobs", "N", "  at most N at once", [&](word n) { chosen.per_jobs = parse_count(n, 1); })
+      limits.value("--per", "TEMPLATE", "Group the items by this value, such as {.account}", chosen.per);
+  limits
+      .value("--per-jobs", "N", "Like -j, for each group",
+             [&](word n) { chosen.per_jobs = parse_count(n, 1); })
       .needs(per);
   limits
-      .value("--per-rate", "N/s", "  at most this rate; repeatable",
+      .value("--per-rate", "N/s", "Like --rate, for each group; repeatable",
              [&](word allowed) { chosen.per_rates.push_back(parse_rate(allowed)); })
       .needs(per);
   const declared_flag cost =
       limits.value("--cost", "TEMPLATE", "What an item costs, such as {.tokens}", chosen.cost).once();
   limits
-      .value("--cost-rate", "N/m", "At most this sum of costs; repeatable",
+      .value("--cost-rate", "N/m", "Like --rate, for the sum of the costs; repeatable",
              [&](word allowed) { chosen.cost_rates.push_back(parse_rate(allowed)); })
       .needs(cost);
 
   heading failures{command, "Failures"};
   failures.value("--retries", "N", "Extra attempts (default 0)",
                  [&](word n) { chosen.retries = parse_count(n, 0); });
-  failures.value("--retry-delay", "D", "The first wait, which then doubles (default 1s)",
+  failures.value("--retry-delay", "D", "Wait D before the first retry, then double it (default 1s)",
                  [&](word length) { chosen.retry_delay = parse_duration(length); });
   failures.value("--timeout", "D", "Stop an attempt after D",
                  [&](word length) { chosen.timeout = parse_positive_duration(length); });
@@ -65,7 +67,7 @@ void add_output(CLI::App& command, batch_options& chosen) {
                  chosen.output.is_json = name == "json";
                  chosen.output.is_csv = name == "csv";
                });
-  output.value("--select", "[NAME=].PATH", "Print the input's fields and this one of the result; repeatable",
+  output.value("--select", "[NAME=].PATH", "Print the input with this field of the result; repeatable",
                chosen.output.selections);
   output
       .value("--results", "FILE", "Write to FILE; with --state, each result exactly once",
@@ -91,11 +93,11 @@ void add_state(CLI::App& command, batch_options& chosen) {
   heading state{command, "Resuming and sharing"};
   const declared_flag place =
       state.value("--state", "FILE|URL", "Remember results, and run only what is left", chosen.state);
-  state.flag("--command-changed", chosen.command_changed, "Keep the results of a different command")
+  state.flag("--command-changed", chosen.command_changed, "Resume although the command has changed")
       .needs(place);
   state.value("--share", "FILE|URL", "Share the limits with all that name this file or Redis URL",
               chosen.limits.share);
-  state.value("--lease", "D", "How long a dead worker keeps its place (default 15s)",
+  state.value("--lease", "D", "With Redis, free a dead worker's items after D (default 15s)",
               [&](word length) { chosen.redis.lease = parse_positive_duration(length); });
   add_redis(state, chosen.redis);
 }
@@ -175,7 +177,7 @@ what is left: add --results FILE to have each result in FILE once, or append wit
 
 Exit codes:
   0  all succeeded     2  bad usage or input      126, 127  cannot run, or not found
-  1  some failed       3  weir could not go on    130, 143  interrupted)";
+  1  some failed       3  weir could not go on    129, 130, 143  interrupted)";
 
 const char* const run_help =
     R"(Examples:

@@ -32,7 +32,10 @@ std::uint64_t parse_byte_size(word text) {
 void add_paging_flags(CLI::App& command, paging_options& chosen) {
   heading pages{command, "Pages"};
   pages.flag("--paginate", chosen.follows_links, "Follow the next link, in the Link header or the body");
-  pages.value("--cursor", "NAME=.PATH", "Send that field of each page back as NAME", chosen.cursor).once();
+  pages
+      .value("--cursor", "NAME=.PATH", "Get the next page by sending the reply's .PATH as NAME",
+             chosen.cursor)
+      .once();
   pages.value("--page", "NAME", "Count pages in the parameter NAME", chosen.page).once();
   pages.value("--offset", "NAME", "Count records in the parameter NAME", chosen.offset).once();
   pages.value("--each", ".PATH", "Print each element of that array on a line", chosen.each).once();
@@ -83,7 +86,7 @@ void add_http_flags(CLI::App& command, batch_options& chosen, http_options& http
                 "Repeat even a POST that may have taken effect");
   failures.value("--server-wait", "D", "Stop when the server has been away for D (default 5m)",
                  [&](word length) { chosen.limits.server_wait = parse_duration(length); });
-  failures.value("--max-pause", "D", "Stop if told to wait longer (default 1h)",
+  failures.value("--max-pause", "D", "Stop if the server asks for a longer wait (default 1h)",
                  [&](word length) { chosen.limits.max_pause = parse_duration(length); });
 }
 

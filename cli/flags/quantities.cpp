@@ -9,16 +9,12 @@
 
 #include <fmt/core.h>
 
+#include "input/text.hpp"
+
 namespace cli {
 namespace {
 
 constexpr seconds longest_duration = std::chrono::days{366};
-
-std::optional<int> count_in(std::string_view text) {
-  int count = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), count);
-  return fault == std::errc{} && end == text.data() + text.size() ? std::optional{count} : std::nullopt;
-}
 
 std::optional<seconds> unit_called(std::string_view name) {
   constexpr std::array<std::pair<std::string_view, double>, 4> units{
@@ -43,7 +39,7 @@ std::optional<seconds> duration_in(std::string_view text) {
 }  // namespace
 
 int parse_count(std::string_view text, int least) {
-  const std::optional<int> count = count_in(text);
+  const std::optional<int> count = whole_number_in<int>(text);
   if (!count || *count < least) {
     expected(fmt::format("a whole number from {} to {}", least, std::numeric_limits<int>::max()), text);
   }
@@ -65,7 +61,7 @@ seconds parse_positive_duration(std::string_view text) {
 rate parse_rate(std::string_view text) {
   const std::size_t slash = text.find('/');
   const std::string_view per = slash == std::string_view::npos ? "" : text.substr(slash + 1);
-  const std::optional<int> starts = count_in(text.substr(0, slash));
+  const std::optional<int> starts = whole_number_in<int>(text.substr(0, slash));
   const std::optional<seconds> window = unit_called(per) ? unit_called(per) : duration_in(per);
   if (!starts || *starts < 1 || !window || *window < std::chrono::microseconds{1}) {
     expected("a whole number of starts in a time, such as 20/s, 100/m, 5000/h or 1/10s", text);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <utility>
 
 #include <fmt/core.h>
@@ -25,11 +24,8 @@ constexpr char as_in_first = ' ';
 
 std::optional<std::int64_t> count_in(std::string_view text) noexcept {
   constexpr std::int64_t largest = std::int64_t{1} << 60;
-  std::int64_t count = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), count);
-  const bool is_count =
-      fault == std::errc{} && end == text.data() + text.size() && count >= 0 && count < largest;
-  return is_count ? std::optional{count} : std::nullopt;
+  const auto count = whole_number_in<std::int64_t>(text);
+  return count && *count >= 0 && *count < largest ? count : std::nullopt;
 }
 
 bool reports_errors(json_value body) {

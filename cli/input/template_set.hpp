@@ -42,8 +42,6 @@ class template_set {
   [[nodiscard]] input_format format() const noexcept;
   /// Whether each word after `:::` is an item as it stands. Otherwise they are the lines of a table or JSON.
   [[nodiscard]] bool takes_arguments_whole() const noexcept;
-  /// The names in `{.name}`, each once.
-  [[nodiscard]] const std::vector<std::string>& fields() const noexcept { return layout_.fields; }
   [[nodiscard]] bool has_placeholder() const noexcept { return has_placeholder_; }
   [[nodiscard]] bool uses_number() const noexcept { return uses_number_; }
   /// `{}`, or what stands for it.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <charconv>
+#include <concepts>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -36,8 +39,13 @@ bool is_utf8(std::string_view text) noexcept;
 std::string as_valid_utf8(std::string text);
 /// The form in which names are compared: NFKC with case folding. Text that is not UTF-8 stays as it is.
 std::string folded(std::string_view text);
-inline bool equal_in_any_case(std::string_view left, std::string_view right) {
-  return folded(left) == folded(right);
+
+/// Empty unless all of the text is a decimal number that fits.
+template <std::integral Number>
+std::optional<Number> whole_number_in(std::string_view text) noexcept {
+  Number number = 0;
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return fault == std::errc{} && end == text.data() + text.size() ? std::optional{number} : std::nullopt;
 }
 
 /// Encodes every byte but letters, digits, `-._~` and those of `kept`.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstddef>
 #include <string_view>
 #include <tuple>
@@ -12,6 +11,7 @@
 
 #include "exit_code.hpp"
 #include "input/json_body.hpp"
+#include "input/text.hpp"
 
 namespace cli {
 namespace {
@@ -27,12 +27,6 @@ std::string_view flag_of(rule_kind kind) {
 [[noreturn]] void refuse_rule(const rule_option& given, std::string_view fault) {
   throw fatal_error(exit_code::bad_usage,
                     fmt::format("{} '{}': {}", flag_of(given.kind), given.condition, fault));
-}
-
-std::optional<int> code_in(std::string_view text) {
-  int code = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), code);
-  return fault == std::errc{} && end == text.data() + text.size() ? std::optional{code} : std::nullopt;
 }
 
 }  // namespace
@@ -73,8 +67,9 @@ rule_set::condition rule_set::parse(const rule_option& given, work_kind kind) {
   }
 
   const std::size_t dash = text.find('-');
-  const std::optional<int> first = code_in(text.substr(0, dash));
-  const std::optional<int> last = dash == std::string_view::npos ? first : code_in(text.substr(dash + 1));
+  const std::optional<int> first = whole_number_in<int>(text.substr(0, dash));
+  const std::optional<int> last =
+      dash == std::string_view::npos ? first : whole_number_in<int>(text.substr(dash + 1));
   const bool is_http = kind == work_kind::http;
   if (!first || !last || *first > *last || *first < (is_http ? 100 : 0) || *last > (is_http ? 999 : 255)) {
     refuse_rule(given,

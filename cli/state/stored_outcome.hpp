@@ -1,6 +1,6 @@
 #pragma once
 
-// An item's `result` in the store: a CBOR map. docs/state.md lists its keys, whose meaning can never
+// An item's `result` in the store: a CBOR map. docs/stored-formats.md lists its keys, whose meaning can never
 // change. A reader ignores keys that it does not know.
 
 #include <cstddef>

@@ -87,7 +87,7 @@ struct queue_options {
   bool paused = false;
   /// Gets each failure that nobody read, other than a cancellation. By default, prints one line.
   std::function<void(const failure&)> on_unobserved_failure{};
-  /// If set, the limits, rates and throttle pauses hold across all the queues that name it.
+  /// If set, the limits, rates, pauses and spent quotas hold across all the queues that name it.
   shared_limit shared{};
   /// Like `rates`, over the sum of the calls' costs.
   detail::rate_list cost_rates{};
@@ -147,7 +147,8 @@ struct map_options {
 struct stream_options {
   /// Whether results come in input order, not as they finish.
   bool ordered = false;
-  /// The most items taken from the input but not yet read. By default, twice the limit.
+  /// The most items taken from the input but not yet read. By default twice the limit, and more while items
+  /// wait for a retry or their key.
   std::optional<detail::integer> window{};
 };
 

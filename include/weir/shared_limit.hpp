@@ -9,8 +9,8 @@ namespace detail {
 class limit_service;
 }
 
-/// Names limits that hold across queues, in any number of processes. `redis_limit` makes one, and
-/// `queue_options::shared` takes it. Copies name the same limits; a default one names none.
+/// Names limits that hold across queues, in any number of processes. `local_limit` or `redis_limit` makes
+/// one, and `queue_options::shared` takes it. Copies name the same limits; a default one names none.
 class shared_limit {
  public:
   shared_limit() noexcept = default;

@@ -20,7 +20,8 @@
 
 namespace weir::inline WEIR_ABI {
 
-/// Runs tasks, at most `limit` at once, by priority and then in order of arrival.
+/// Runs tasks, at most `limit` at once, by priority and then in order of arrival, or by turns with
+/// `fair_keys`.
 ///
 /// A task is a callable that takes nothing, a `std::stop_token` or a `weir::attempt&`. It returns `T`,
 /// `result<T>`, or an awaitable of either. Every member may be called from any thread, and from inside a

@@ -11,7 +11,7 @@
 
 namespace weir::inline WEIR_ABI {
 
-/// Calls `fn(input)` or `fn(input, stop_token)` for each input, at most `limit` at once.
+/// Calls `fn(input)` for each input, at most `limit` at once. `fn` may take a stop token or an attempt too.
 template <std::ranges::input_range Inputs, class Fn, class Token = detail::default_token>
 [[nodiscard]] auto map_with_limit(Inputs&& inputs, Fn&& fn, detail::integer limit = 5, Token&& token = {}) {
   return detail::launch_batch({.queue = nullptr, .limit = limit}, std::forward<Inputs>(inputs),

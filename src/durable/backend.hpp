@@ -137,7 +137,7 @@ struct sync {};
 
 /// A call or a pause that the limits of a later run must allow for.
 struct history_entry {
-  /// Left out when it is added, which stands for now.
+  /// Left out when it is added, which stands for the current time.
   std::chrono::steady_clock::time_point at{};
   /// Of the pause, or of the longest window that the call counts in.
   std::chrono::milliseconds length{};

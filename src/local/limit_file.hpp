@@ -1,6 +1,6 @@
 #pragma once
 
-// The file of a local limit: a header, and a journal of changes. docs/shared-limits.md has the format.
+// The file of a local limit: a header, and a journal of changes. docs/stored-formats.md has the format.
 //
 // A lock on byte 0 guards all reading and writing. Each member also locks the byte of its own number, which
 // the kernel unlocks when it dies. Changes are written past the journal's end, and count only once the header

@@ -36,7 +36,7 @@ std::string expand_first(cli::input_format format, const std::string& input, con
   try {
     cli::template_set templates = templates_for(format);
     const Template made{arguments..., templates};
-    return made.expand(parse_input(input, {"in", format, templates.fields()}).items.at(0));
+    return made.expand(parse_input(input, {"in", format, templates.layout().fields}).items.at(0));
   } catch (const cli::item_error& failure) {
     return "!"s + failure.what();
   } catch (const cli::fatal_error& refusal) {

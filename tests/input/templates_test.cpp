@@ -15,7 +15,7 @@ std::string json_body(const std::string& text, const std::string& input) {
 TEST(templates, the_set_lists_each_field_once_and_notices_the_number) {
   cli::template_set templates = templates_for(input_format::csv);
   templates.parse(R"({"a":{.b c}} {.x{.d}} {.b c} {.open)");
-  EXPECT_THAT(templates.fields(), ElementsAre("b c", "d"));
+  EXPECT_THAT(templates.layout().fields, ElementsAre("b c", "d"));
   EXPECT_FALSE(templates.uses_number());
   templates.parse("{#}");
   EXPECT_TRUE(templates.uses_number());

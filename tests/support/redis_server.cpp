@@ -80,11 +80,6 @@ void redis_server::start() {
   throw std::runtime_error("redis-server does not start again");
 }
 
-void redis_server::restart() {
-  stop();
-  start();
-}
-
 void redis_server::restart_without_data() {
   kill();
   std::filesystem::remove_all(folder_);

@@ -35,7 +35,6 @@ class redis_server {
   void kill();
   /// Starts it again on the same port, and waits until it answers.
   void start();
-  void restart();
   void restart_without_data();
 
  private:

@@ -213,7 +213,6 @@ outcome run_against(const service& other_side, client kind_of_client) {
   weir::virtual_time time{io};
   weir::queue_options options{.limit = other_side.queue_limit};
   options.throttle.adaptive = kind_of_client != client::aimd;
-  if (kind_of_client == client::told) options.rates = {{other_side.allowed, seconds{other_side.window}}};
   weir::task_queue queue{io, options};
 
   limits server{other_side};

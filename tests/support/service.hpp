@@ -75,7 +75,7 @@ struct outcome {
   }
 };
 
-enum class client : std::uint8_t { adaptive, told, aimd };
+enum class client : std::uint8_t { adaptive, aimd };
 
 outcome run_against(const service& other_side, client kind_of_client = client::adaptive);
 
