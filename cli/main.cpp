@@ -1,3 +1,5 @@
+#include <sqlite3.h>
+
 #include <cstddef>
 #include <exception>
 #include <span>
@@ -34,6 +36,7 @@ cli::exit_code carry_out(std::span<char*> arguments) {
 int main(int argc, char** argv) try {
   cli::reserve_standard_descriptors();
   cli::ignore_write_signals();
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // Otherwise each of its allocations takes a global lock.
   return static_cast<int>(carry_out({argv, static_cast<std::size_t>(argc)}));
 } catch (const std::exception& cause) {
   cli::console{}.say(cause.what());

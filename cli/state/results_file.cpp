@@ -84,7 +84,6 @@ results_file::contents results_file::read_journal() {
   for_each_record(store_, weir::item_state::pending,
                   [&](const weir::record& each) { pending.insert(segment_key(each.id)); });
   contents found;
-  order_.clear();
   finished_.clear();
   header_ = {};
   journal_.read([&](const segment& each) {
@@ -95,7 +94,6 @@ results_file::contents results_file::read_journal() {
                      file_.read(each.offset, each.length, [&](std::string_view bytes) { sum.add(bytes); }) &&
                      sum.value() == each.checksum;
     if (!found.is_whole) return;
-    order_.add(each);
     found.end = std::max(found.end, each.offset + each.length);
     if (each.kind == segment::role::header) header_ = each;
     if (is_last_page) ++found.finished_items;
@@ -134,13 +132,10 @@ void results_file::check(const contents& found, const status& stored) const {
 void results_file::copy_journal_up_to(std::int64_t end) {
   results_journal kept = journal_.other();
   kept.clear();
-  order_.clear();
   bool is_kept = end != 0;
   journal_.read([&](const segment& each) {
     is_kept = is_kept && each.offset + each.length <= end;
-    if (!is_kept) return;
-    kept.append(each);
-    order_.add(each);
+    if (is_kept) kept.append(each);
   });
   kept.flush();
   journal_ = std::move(kept);
@@ -172,7 +167,6 @@ std::optional<spool> results_file::take_finished(const item& input) {
 asio::awaitable<void> results_file::add(segment written) {
   written.offset += size_at_start_;
   journal_.append(written);
-  order_.add(written);
   // The items that were printed together are stored together.
   const asio::any_io_executor loop = co_await asio::this_coro::executor;
   co_await asio::post(loop, asio::use_awaitable);
@@ -183,6 +177,8 @@ void results_file::finish() {
   std::int64_t end = 0;
   bool is_in_place = true;
   if (may_need_rewrite_) {
+    journal_.flush();
+    journal_.read([&](const segment& each) { order_.add(each); });
     order_.for_each_current(keeps_order_, [&](const segment& each) {
       is_in_place = is_in_place && (each.length == 0 || each.offset == end);
       end += each.length;

@@ -1,14 +1,13 @@
 #include "state/results_journal.hpp"
 
-#include <openssl/sha.h>
-
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <utility>
 
 #include <fmt/core.h>
 #include <asio/detached.hpp>
+
+#include "state/digest.hpp"
 
 namespace cli {
 namespace {
@@ -36,8 +35,7 @@ Number take_little_endian(std::string_view& bytes, std::size_t size) {
 }  // namespace
 
 std::string segment_key(std::string_view id) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  ::SHA256(reinterpret_cast<const unsigned char*>(id.data()), id.size(), digest.data());
+  const auto digest = sha256_of(id);
   return {digest.begin(), digest.begin() + segment_key_size};
 }
 

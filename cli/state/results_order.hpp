@@ -22,8 +22,6 @@ class results_order {
   /// be added afterwards.
   void for_each_current(bool in_input_order, const std::function<void(const segment&)>& visit);
 
-  void clear() { tables_.run("DELETE FROM segments"); }
-
  private:
   temporary_database tables_{
       "CREATE TABLE segments (key, kind, page, start, length, checksum); CREATE TABLE input (key)"};

@@ -20,6 +20,24 @@ local function save(item)
        item.holder, item.error, item.priority, item.ended_at, item.is_early))
 end
 
+-- Most stores have no payloads, options or progress. One look at such a key then saves a command for each item.
+local is_in_use = {}
+local function may_hold_fields(key)
+  if is_in_use[key] == nil then is_in_use[key] = call('EXISTS', key) == 1 end
+  return is_in_use[key]
+end
+
+local function get_rare(key, field) return may_hold_fields(key) and call('HGET', key, field) end
+
+local function set_rare(key, field, bytes)
+  if bytes then
+    is_in_use[key] = true
+    call('HSET', key, field, bytes)
+  elseif may_hold_fields(key) then
+    call('HDEL', key, field)
+  end
+end
+
 local function set_or_erase(key, field, bytes)
   if bytes then call('HSET', key, field, bytes) else call('HDEL', key, field) end
 end
@@ -35,7 +53,7 @@ local function move(item, state, holder, error, time)
   if holder ~= item.holder then set_or_erase(claims, ticket, holder ~= NOBODY and holder) end
   if item.state then totals[item.state] = totals[item.state] - 1 end
   totals[state] = totals[state] + 1
-  if state == SUCCEEDED then call('HDEL', progress, ticket) end
+  if state == SUCCEEDED then set_rare(progress, ticket, nil) end
   if state >= SUCCEEDED then item.crashes, item.ended_in, item.ended_at = 0, run, time or now end
   if holder == NOBODY then item.is_early = false end
   item.state, item.holder, item.error = state, holder, error or ''
@@ -76,8 +94,8 @@ end
 local function describe(item)
   local ticket = item.ticket
   local id = #ticket < LONG_ID and ticket or call('HGET', ids, ticket)
-  local payload, result = call('HGET', payloads, ticket), call('HGET', results, ticket) or ''
-  local saved = item.state ~= SUCCEEDED and call('HGET', progress, ticket) or ''
+  local payload, result = get_rare(payloads, ticket), call('HGET', results, ticket) or ''
+  local saved = item.state ~= SUCCEEDED and get_rare(progress, ticket) or ''
   local is_from_earlier_run = item.state >= SUCCEEDED and item.ended_in < run
   say(id, payload, item.state, result, item.error, item.crashes, is_from_earlier_run and 1 or 0, saved)
   return #id + #(payload or id) + #result + #item.error + #saved

@@ -51,9 +51,11 @@ if head[1] == '1' and mode ~= 'read' then
   call('HSET', meta, 'format', FORMAT, 'migrated_at', now)
 end
 
-local out, at = {'done', mark}, 7
+local out, said, at = {'done', mark}, 2, 7
 local function say(...)
-  for i = 1, select('#', ...) do out[#out + 1] = select(i, ...) or false end
+  local count = select('#', ...)
+  for i = 1, count do out[said + i] = select(i, ...) or false end
+  said = said + count
 end
 local function word() at = at + 1 return ARGV[at] end
 local function number() return tonumber(word()) end

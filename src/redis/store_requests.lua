@@ -13,16 +13,16 @@ function requests.add()
   local item = load(ticket)
   if not item then
     if ticket ~= id then call('HSET', ids, ticket, id) end
-    if payload then call('HSET', payloads, ticket, payload) end
-    if own_options then call('HSET', options, ticket, own_options) end
+    if payload then set_rare(payloads, ticket, payload) end
+    if own_options then set_rare(options, ticket, own_options) end
     move({ticket = ticket, number = forgotten + call('RPUSH', order, ticket), crashes = 0, ended_in = 0,
           holder = NOBODY, priority = priority, ended_at = 0}, PENDING, NOBODY)
   elseif is_for_run and has_ended(item) then
     say(ticket, 1)
     return describe(item)
   elseif is_for_run and item.holder == NOBODY then
-    set_or_erase(payloads, ticket, payload)
-    set_or_erase(options, ticket, own_options)
+    set_rare(payloads, ticket, payload)
+    set_rare(options, ticket, own_options)
     if item.priority ~= priority then
       item.priority = priority
       save(item)
@@ -65,7 +65,7 @@ function requests.claim()
     local item = load(ARGV[at + i])
     local seen = try(item)
     say(seen)
-    if seen == CLAIMED then say(item.crashes, call('HGET', progress, item.ticket) or '') end
+    if seen == CLAIMED then say(item.crashes, get_rare(progress, item.ticket) or '') end
     if seen == ENDED then describe(item) end
     if seen == UNCLAIMED and i > must_see then break end
   end
@@ -78,7 +78,7 @@ function requests.claim()
       if seen == UNCLAIMED then break end
       say(seen, ticket)
       describe(item)
-      say(call('HGET', options, ticket) or '')
+      say(get_rare(options, ticket) or '')
     end
   end
   say(false, is_deferred and 1 or 0)
@@ -100,7 +100,7 @@ function requests.save_progress()
   is_unrepeatable = true
   say(item and 1 or 0)
   if not item then return end
-  call('HSET', progress, item.ticket, bytes)
+  set_rare(progress, item.ticket, bytes)
   item.crashes = 0
   save(item)
 end
@@ -129,7 +129,7 @@ end
 
 function requests.restore_progress()
   local item, bytes = load(word()), word()
-  if may_restore(item) then call('HSET', progress, item.ticket, bytes) end
+  if may_restore(item) then set_rare(progress, item.ticket, bytes) end
 end
 
 function requests.retry()
