@@ -12,8 +12,8 @@ endif()
 add_executable(weir_throttles throttles.cpp)
 target_link_libraries(weir_throttles PRIVATE weir_simulation)
 
-add_executable(weir_redis_client redis_client.cpp)
-target_link_libraries(weir_redis_client PRIVATE weir::weir weir_redis_server)
+add_executable(weir_worker worker.cpp)
+target_link_libraries(weir_worker PRIVATE weir::weir weir_redis_server)
 
 # library.sh compiles these itself. They are here so that they are linted.
 add_library(weir_compile_time OBJECT EXCLUDE_FROM_ALL compile_time/with_asio.cpp compile_time/with_weir.cpp)

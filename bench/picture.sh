@@ -6,9 +6,7 @@ here=$(realpath "$(dirname "$0")")
 API_SERVER=$2
 # shellcheck source=tests/http/servers.sh
 source "$here/../tests/http/servers.sh"
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+enter_scratch_folder
 
 start_api API --rate 20 --retry-after 1 --latency 100-300
 seq 150 | "$1" http -j8 --trace run.json "$API/{}" >/dev/null

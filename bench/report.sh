@@ -6,13 +6,13 @@ here=$(dirname "$0")
 build=$(realpath "$1")
 shift
 
-(($# > 0)) || set -- queue growth threads compile throttles command http redis picture
+(($# > 0)) || set -- queue growth threads compile throttles command http workers picture
 for group in "$@"; do
   case $group in
     queue | growth | threads | compile) "$here/library.sh" "$build" "$group" ;;
     throttles) echo && "$build/bench/weir_throttles" ;;
     picture) "$here/picture.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api" "$build/run.svg" ;;
-    redis) "$here/redis.sh" "$build/cli/weir" "$build/bench/weir_redis_client" ;;
+    workers) "$here/workers.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api" "$build/bench/weir_worker" ;;
     command) "$here/command.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api" ;;
     http)
       "$here/http.sh" "$build/cli/weir" "$build/tests/http/api/weir_test_api"

@@ -9,6 +9,4 @@ source "$(dirname "$0")/../tests/http/servers.sh"
 weir=$(realpath "$1")
 API_SERVER=$(realpath "$2")
 shift 2
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch" || exit
+enter_scratch_folder

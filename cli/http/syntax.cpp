@@ -19,7 +19,9 @@ bool ends_with_in_any_case(std::string_view text, std::string_view suffix) noexc
 }
 
 std::string_view take_until(std::string_view& text, std::string_view separators) noexcept {
-  const std::string_view taken = text.substr(0, text.find_first_of(separators));
+  // `find_first_of` makes a call for each byte of the text.
+  const std::size_t end = separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);
+  const std::string_view taken = text.substr(0, end);
   text.remove_prefix(std::min(taken.size() + 1, text.size()));
   return taken;
 }

@@ -175,12 +175,14 @@ void scheduler::call_again(entry& failed, const verdict& decided) {
   const bool keeps_order = failed.key != nullptr && failed.key->keeps_order();
   failed.goes_first = keeps_order || decided.step != next_step::go_last;
   failed.yields = !keeps_order && decided.step == next_step::yield;
-  if (decided.delay == ticks::zero()) return start_waiting(failed);
-
-  failed.state = phase::backing_off;
-  ++backing_off_;
-  set_timer(failed, after(now_, decided.delay));
-  if (keeps_order && failed.key->awaited_retry == nullptr) failed.key->awaited_retry = &failed;
+  if (decided.delay == ticks::zero()) {
+    start_waiting(failed);
+  } else {
+    failed.state = phase::backing_off;
+    ++backing_off_;
+    set_timer(failed, after(now_, decided.delay));
+    if (keeps_order && failed.key->awaited_retry == nullptr) failed.key->awaited_retry = &failed;
+  }
   refile(failed.key);
 }
 

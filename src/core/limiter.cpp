@@ -5,10 +5,13 @@
 namespace weir::detail {
 
 ticks limiter_rules::longest_window() const noexcept {
-  ticks longest{};
-  for (const rate& allowed : rates) longest = std::max(longest, widened_window(allowed, slack));
-  for (const rate& allowed : cost_rates) longest = std::max(longest, widened_window(allowed, slack));
-  return longest;
+  const rate* longest = nullptr;
+  for (const std::vector<rate>* kind : {&rates, &cost_rates}) {
+    for (const rate& each : *kind) {
+      if (longest == nullptr || each.window > longest->window) longest = &each;
+    }
+  }
+  return longest != nullptr ? widened_window(*longest, slack) : ticks{};
 }
 
 std::int64_t limiter_rules::most_cost() const noexcept {

@@ -54,6 +54,7 @@ void scheduler::end_timer(entry& due) {
     --backing_off_;
     if (due.key != nullptr && due.key->awaited_retry == &due) due.key->awaited_retry = nullptr;
     start_waiting(due);
+    refile(due.key);
   } else if (due.state != phase::running) {
     reject(due, cause_of(errc::timed_out, "it waited longer than max_wait"));
   } else if (!due.has_reservation) {  // Otherwise it has begun just in time for `max_wait`.

@@ -461,7 +461,7 @@ inline void scheduler::start_waiting(entry& joining) {
   joining.state = phase::waiting;
   joining.order = ++arrivals_;
   ++waiting_;
-  refile(joining.key);
+  if (joining.key != nullptr && joining.key->waiting.front() == &joining) refile(joining.key);
 }
 
 inline void scheduler::stop_waiting(entry& leaving) noexcept {

@@ -6,9 +6,7 @@ set -euo pipefail
 API_SERVER=$2
 # shellcheck source=tests/http/servers.sh
 source "$(dirname "$0")/servers.sh"
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+enter_scratch_folder
 
 start_api API --at-once 3 --latency 20-60
 "$1" "$API"/{{a..f},'busy?status=503,200','gone?status=404','slow?status=hang,200'} >pages

@@ -5,6 +5,13 @@
 unset {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY CURL_CA_BUNDLE SSL_CERT_FILE SSL_CERT_DIR
 PATH=$PATH:/usr/sbin
 
+# Moves to a new folder, which is removed when the script ends.
+enter_scratch_folder() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  cd "$scratch" || exit
+}
+
 # start_api NAME [OPTION...] puts the server's URL in the variable NAME, its log in NAME.log and its process in NAME.pid.
 start_api() {
   rm -f "$1.port" "$1.log"

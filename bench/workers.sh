@@ -1,21 +1,17 @@
 #!/usr/bin/env bash
-# Prints the benchmarks of several workers on one Redis as Markdown tables. Usage: redis.sh WEIR REDIS_CLIENT
-# shellcheck source=bench/common.sh
-source "$(dirname "$0")/common.sh"
-
-weir=$(realpath "$1")
-client=$(realpath "$2")
-scratch=$(mktemp -d)
-cd "$scratch"
+# Prints the benchmarks of several workers, on one Redis or one file, as Markdown tables.
+# Usage: workers.sh WEIR API_SERVER WORKER
+client=$(realpath "$3")
+# shellcheck source=bench/with_servers.sh
+source "$(dirname "$0")/with_servers.sh"
 
 # The server is ours if it answers on our own socket.
 ask() { redis-cli -s redis.socket "$@" | tr -d '\r'; }
-server='' proxy=''
-trap '[[ -z $server ]] || kill "$server"; [[ -z $proxy ]] || kill "$proxy"; rm -rf "$scratch"' EXIT
+server=''
 until ask ping &>/dev/null; do
   if [[ -z $server ]] || ! kill -0 "$server" 2>/dev/null; then
     port=$((20000 + RANDOM % 10000))
-    redis-server --bind 127.0.0.1 --port $port --unixsocket redis.socket --save '' >/dev/null &
+    setpriv --pdeathsig KILL redis-server --bind 127.0.0.1 --port $port --unixsocket redis.socket --save '' >/dev/null &
     server=$!
   fi
   sleep 0.05
@@ -23,28 +19,32 @@ done
 url="redis://127.0.0.1:$port/0?name=bench"
 
 mkfifo proxy.port
-"$client" delay "$port" 20 >proxy.port &
-proxy=$!
+setpriv --pdeathsig KILL "$client" delay "$port" 20 >proxy.port &
 read -r far_port <proxy.port
 far_url="redis://127.0.0.1:$far_port/0?name=bench"
 
-# COUNT FLAG...: so many workers on the same line, until all have ended.
-workers() {
-  local worker started=()
-  for ((worker = 0; worker < $1; ++worker)); do
-    "$weir" run -q -a ids "${@:2}" &
+# COUNT COMMAND...: so many copies at once, until all have ended.
+copies() {
+  local copy started=()
+  for ((copy = 0; copy < $1; ++copy)); do
+    "${@:2}" &
     started+=($!)
   done
-  for worker in "${started[@]}"; do wait "$worker"; done
+  for copy in "${started[@]}"; do wait "$copy"; done
 }
 
+# COUNT FLAG...
+workers() { copies "$1" "$weir" run -q -a ids "${@:2}"; }
+has_succeeded() { [[ $("$weir" status "$url" 2>/dev/null) == "$1 succeeded, 0 failed"* ]]; }
+
 # shellcheck disable=SC2016 # The inner shell expands $0.
-# WORKERS, or KIND:near or KIND:far
+# WORKERS, local, KIND:near or KIND:far
 sample() {
   local at=$url
   [[ $1 != *:far ]] || at=$far_url
   ask flushall >/dev/null
   case $1 in
+    local) microseconds copies 4 "$client" grants limit 50000 ;;
     map:*) microseconds "$client" map "$at" 2000 ;;
     share:*) microseconds workers 1 -j20 --share "$at" -- sleep {} ;;
     state:*) microseconds workers 1 -j20 --state "$at" -- sleep {} ;;
@@ -52,7 +52,7 @@ sample() {
     ordered:*) microseconds workers 1 -j20 -k --state "$at" -- sh -c 'sleep "$0"; echo "$0"' {} ;;
     *) microseconds workers "$1" -j4 --state "$at" -- sh -c 'sleep 0.1' ;;
   esac
-  [[ $1 == map:* || $1 == share:* || $("$weir" status "$url" 2>/dev/null) == "$(wc -l <ids) succeeded, 0 failed"* ]]
+  [[ $1 == map:* || $1 == share:* || $1 == local ]] || has_succeeded "$(wc -l <ids)"
 }
 
 speed_up() {
@@ -86,13 +86,14 @@ processor_seconds() { ask info cpu | awk -F: '/^used_cpu_(sys|user):/ { sum += $
 
 # COUNT: so many programs, each of which adds 20,000 items and runs its share.
 library_workers() {
-  local worker started=()
-  for ((worker = 0; worker < $1; ++worker)); do
-    "$client" items "$url" 20000 &
-    started+=($!)
-  done
-  for worker in "${started[@]}"; do wait "$worker"; done
-  [[ $("$weir" status "$url" 2>/dev/null) == "$(($1 * 20000)) succeeded, 0 failed"* ]]
+  copies "$1" "$client" items "$url" 20000
+  has_succeeded $(($1 * 20000))
+}
+
+# COUNT FLAG...
+http_workers() {
+  copies "$1" "$weir" http -q -a ids --state "$url" --share "$url" "${@:2}" "$PLAIN/{}" >/dev/null
+  has_succeeded "$(wc -l <ids)"
 }
 
 # TITLE ITEMS FUNCTION WORKERS ARGUMENT...
@@ -120,10 +121,20 @@ load() {
   load_row "--state, -j4" 5000 workers 4 -j4 --state "$url" -- true
   load_row "--share, -j4" 20000 workers 4 -j4 --share "$url" -- true
   load_row "Both, -j4" 5000 workers 4 -j4 --state "$url" --share "$url" -- true
-  load_row "Both, -j64" 5000 workers 4 -j64 --state "$url" --share "$url" -- true
+  start_nginx 'access_log off; return 200;'
+  seq 40000 >ids
+  load_row "Both, http -j64" 40000 http_workers 4 -j64
+  load_row "Both, http -j256" 40000 http_workers 4 -j256
   load_row "Both, from the library, as fast as it goes" 80000 library_workers 4
+}
+
+local_limit() {
+  measure local
+  table "A local limit of 64" "Grants a second"
+  row "4 processes, each with 50,000 empty tasks" "$(ratio 200000e6 "${median[local]}" 0)"
 }
 
 speed_up
 distance
 load
+local_limit
