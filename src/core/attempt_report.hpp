@@ -54,6 +54,7 @@ struct attempt_report {
   /// Under way at its start, itself included. Zero if the task is not the limiter's own.
   std::int64_t calls_at_once = 0;
   std::int64_t cost = 1;
+  /// Later than the truth if so many calls have followed that the limiter's log has dropped this one.
   instant start{};
   instant end{};
   /// With `under_way`.

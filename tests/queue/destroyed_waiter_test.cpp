@@ -1,6 +1,9 @@
 // A coroutine that is not Asio's is destroyed while it waits for tasks that may use its frame.
 
 #include <atomic>
+#include <cstdlib>
+#include <memory>
+#include <ranges>
 #include <thread>
 
 #include "support/latch.hpp"
@@ -21,7 +24,7 @@ TEST_F(destroyed_waiter, cancels_what_it_waits_for) {
     ADD_FAILURE() << "resumed";
     co_return 0;
   };
-  std::optional<lazy> waiting{body()};
+  auto waiting = std::make_unique<lazy>(body());
   waiting->start();
   at(10, [&] { waiting.reset(); });
   time.run();
@@ -45,7 +48,7 @@ void expect_tasks_to_end_before_the_frame(weir::task_queue& queue) {
     std::ignore = co_await queue.map(ended, outstay, weir::use_awaiter);
     co_return 0;
   };
-  std::optional<lazy> waiting{body()};
+  auto waiting = std::make_unique<lazy>(body());
   waiting->start();
   started.wait();
   waiting.reset();
@@ -78,7 +81,7 @@ TEST_F(destroyed_waiter, outlasts_a_suspended_task_that_another_thread_resumes) 
     std::ignore = co_await queue.run(outstay, weir::use_awaiter);
     co_return 0;
   };
-  std::optional<lazy> waiting{body()};
+  auto waiting = std::make_unique<lazy>(body());
   waiting->start();
   started.wait();
   waiting.reset();
@@ -88,7 +91,7 @@ TEST_F(destroyed_waiter, outlasts_a_suspended_task_that_another_thread_resumes) 
 TEST_F(destroyed_waiter, may_be_destroyed_by_its_own_task) {
   weir::task_queue queue{1};
   latch has_begun{1};
-  std::optional<lazy> waiting;
+  std::unique_ptr<lazy> waiting;
   const auto destroy = [&] {
     has_begun.wait();
     waiting.reset();
@@ -97,11 +100,70 @@ TEST_F(destroyed_waiter, may_be_destroyed_by_its_own_task) {
     std::ignore = co_await queue.run(destroy, weir::use_awaiter);
     co_return 0;
   };
-  waiting.emplace(body());
+  waiting = std::make_unique<lazy>(body());
   waiting->start();
   has_begun.count_down();
   queue.on_idle(weir::blocking);
   EXPECT_FALSE(waiting);
+}
+
+TEST_F(destroyed_waiter, that_one_of_its_tasks_destroys_outlasts_the_others) {
+  weir::task_queue queue{2};
+  latch ready{3};
+  latch destroyed{1};
+  std::atomic<bool> has_other_ended = false;
+  bool was_in_time = false;
+  std::unique_ptr<lazy> waiting;
+  const auto destroy_or_outstay = [&](int input, const std::stop_token& stop) {
+    ready.count_down();
+    ready.wait();
+    if (input == 0) {
+      waiting.reset();
+      was_in_time = has_other_ended;
+      return destroyed.count_down();
+    }
+    while (!stop.stop_requested()) std::this_thread::yield();
+    std::this_thread::sleep_for(5ms);
+    has_other_ended = true;
+  };
+  const auto body = [&]() -> lazy {
+    std::ignore = co_await queue.map(std::views::iota(0, 2), destroy_or_outstay, weir::use_awaiter);
+    co_return 0;
+  };
+  waiting = std::make_unique<lazy>(body());
+  waiting->start();
+  ready.count_down();
+  destroyed.wait();
+  EXPECT_TRUE(was_in_time);
+  queue.on_idle(weir::blocking);
+}
+
+// The context is stopped, so only the read itself shows that its thread is still there.
+TEST_F(destroyed_waiter, outlasts_a_slow_read_of_its_range) {
+  asio::io_context context;
+  weir::task_queue queue{context, 1};
+  latch is_reading{1};
+  std::atomic<bool> has_read = false;
+  const auto read_slowly = [&](int input) {
+    context.stop();
+    is_reading.count_down();
+    std::this_thread::sleep_for(2200ms);  // Longer than weir waits for a sign of life.
+    has_read = true;
+    return input;
+  };
+  const auto body = [&]() -> lazy {
+    auto inputs = std::views::iota(0, 1) | std::views::transform(read_slowly);
+    const auto ignore = [](int /*input*/) {};
+    std::ignore = co_await queue.map(inputs, ignore, weir::use_awaiter);
+    co_return 0;
+  };
+  auto waiting = std::make_unique<lazy>(body());
+  waiting->start();
+  std::thread runner{[&] { context.run(); }};
+  is_reading.wait();
+  waiting.reset();
+  EXPECT_TRUE(has_read);
+  runner.join();
 }
 
 template <class Input>
@@ -121,7 +183,7 @@ lazy measure_names(weir::task_queue& queue) {
 class destroyed_waiter_on_one_thread : public simulated {
  protected:
   void destroy_midway(lazy coroutine) {
-    std::optional<lazy> waiting{std::move(coroutine)};
+    auto waiting = std::make_unique<lazy>(std::move(coroutine));
     waiting->start();
     at(10, [&] { waiting.reset(); });
     time.run();
@@ -143,13 +205,40 @@ TEST_F(destroyed_waiter_on_one_thread, leaves_tasks_whose_range_it_gave_away_to_
 #ifndef _WIN32
 TEST_F(destroyed_waiter_on_one_thread, never_lets_a_task_resume_with_a_dangling_input) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_DEATH(destroy_midway(measure_names<const std::string&>(queue)), "Pass the range with std::move");
-  EXPECT_DEATH(destroy_midway(measure_names<std::string_view>(queue)), "Pass the range with std::move");
+  EXPECT_DEATH(destroy_midway(measure_names<const std::string&>(queue)), "Pass a container with std::move");
+  EXPECT_DEATH(destroy_midway(measure_names<std::string_view>(queue)), "Pass a container with std::move");
+}
+
+asio::awaitable<void> exit_when_resumed(const int& /*input*/, bool& has_begun) {
+  co_await asio::this_coro::throw_if_cancelled(false);
+  const auto executor = co_await asio::this_coro::executor;
+  has_begun = true;
+  co_await asio::post(executor, asio::use_awaitable);
+  std::_Exit(0);
+}
+
+TEST_F(destroyed_waiter_on_one_thread, never_lets_a_task_resume_that_was_about_to) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  bool has_begun = false;
+  const auto task = [&](const int& input) { return exit_when_resumed(input, has_begun); };
+  const auto body = [&]() -> lazy {
+    const std::vector<int> inputs(1);
+    std::ignore = co_await queue.map(inputs, task, weir::use_awaiter);
+    co_return 0;
+  };
+  const auto destroy_between_handlers = [&] {
+    auto waiting = std::make_unique<lazy>(body());
+    waiting->start();
+    while (!has_begun) io.poll_one();
+    waiting.reset();
+    io.poll();
+  };
+  EXPECT_DEATH(destroy_between_handlers(), "Pass a container with std::move");
 }
 #endif
 
 TEST_F(destroyed_waiter_on_one_thread, does_no_harm_once_the_context_has_stopped) {
-  std::optional<lazy> waiting{measure_names<const std::string&>(queue)};
+  auto waiting = std::make_unique<lazy>(measure_names<const std::string&>(queue));
   waiting->start();
   io.poll();
   io.stop();

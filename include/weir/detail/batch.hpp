@@ -44,7 +44,7 @@ class batch : public operation, protected feed {
   void begin() noexcept override;
   void cancel() noexcept override;
   [[nodiscard]] dependency depends_on() const noexcept override { return {live_.back()}; }
-  [[nodiscard]] bool lends_inputs() const noexcept override { return shape_.lends_elements; }
+  [[nodiscard]] frame_use use_of_frame() const noexcept override;
   void on_result(queue_state& state, range_item& settled) override;
   void on_progress(queue_state& state) override;
   [[gnu::noinline]] void stop_after(queue_state& state, range_item& failed);

@@ -41,6 +41,15 @@ struct in_engine;   // Waiting for idle or for an item; or woken, and about to b
 struct in_nested;   // Waits made by the engine's own tasks.
 struct in_context;  // Handlers to destroy if their execution context is destroyed.
 
+/// The work of a wait that may refer to its caller's frame.
+struct frame_use {
+  const task_observer* of_tasks = nullptr;
+  /// Some thread is stepping through the caller's range.
+  bool is_reading = false;
+  /// The tasks are given references into that range.
+  bool lends_inputs = false;
+};
+
 /// Each kind of wait derives from this, and adds `take()`: called once, after the end, on the thread that
 /// receives the result.
 class operation : public link<in_engine>,
@@ -113,8 +122,8 @@ class operation : public link<in_engine>,
   /// The handler has been destroyed with its context.
   virtual void on_abandoned() noexcept {}
 
-  /// Whether its tasks are given references into a range of the caller's.
-  [[nodiscard]] virtual bool lends_inputs() const noexcept { return false; }
+  /// Under the engine's lock.
+  [[nodiscard]] virtual frame_use use_of_frame() const noexcept { return {}; }
 
   /// Ends a blocking wait that would never end.
   virtual void give_up() noexcept { cancel(); }

@@ -26,6 +26,7 @@ class task_wait : public operation, protected task_observer {
   void give_up() noexcept override;
   void on_settled(queue_state& state, task& settled) override;
   [[nodiscard]] dependency depends_on() const noexcept override { return {task_.get()}; }
+  [[nodiscard]] frame_use use_of_frame() const noexcept override { return {this}; }
 
   /// Under the lock: stops observing, and ends the wait.
   void finish(queue_state& state) noexcept;

@@ -31,6 +31,12 @@ class serializer {
   [[nodiscard]] bool is_held_here() const noexcept { return current_thread.held_serializer == this; }
   [[nodiscard]] bool is_free() const noexcept { return state_ == state::free; }
 
+  /// If it is free, no handler runs through it again.
+  void hold_for_ever() noexcept {
+    state expected = state::free;
+    state_.compare_exchange_strong(expected, state::held);
+  }
+
   /// Calls `handler`, or leaves it to the thread that holds the serializer.
   template <class Handler, class Executor>
   void run(Handler& handler, const Executor& underlying) {

@@ -46,6 +46,10 @@ void batch::cancel() noexcept {
   });
 }
 
+frame_use batch::use_of_frame() const noexcept {
+  return {this, is_reading() && !shape_.is_stream, shape_.lends_elements};
+}
+
 void batch::on_result(queue_state& state, range_item& settled) {
   list<range_item>::remove(settled);
   if (settled.failed && fails_fast_) return stop_after(state, settled);

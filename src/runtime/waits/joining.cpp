@@ -33,15 +33,38 @@ bool is_within_work_of(const engine& queue) noexcept {
   return (active != nullptr && active->queue.get() == &queue) || queue.home().pins_of_this_thread() != 0;
 }
 
-bool is_any_task_executing(engine& queue) {
-  return queue.inspect([](queue_state& state) {
-    bool is_found = false;
-    state.runners.for_each([&](const runner& busy) {
-      const serializer* serial =
-          busy.kind != nullptr ? static_cast<const worker&>(busy).serial.serial : nullptr;
-      is_found = is_found || (busy.kind == nullptr ? !busy.current->is_permit : serial && !serial->is_free());
-    });
-    return is_found;
+serializer* serializer_of(const runner& busy) noexcept {
+  return busy.kind != nullptr ? static_cast<const worker&>(busy).serial.serial : nullptr;
+}
+
+// False for a coroutine on a strand, which cannot be asked.
+bool is_executing_elsewhere(const runner& busy) noexcept {
+  if (&busy == current_thread.active_runner) return false;
+  if (busy.kind == nullptr) return !busy.current->is_permit;
+  const serializer* serial = serializer_of(busy);
+  return serial != nullptr && !serial->is_free() && !serial->is_held_here();
+}
+
+template <class Test>
+bool has_runner(queue_state& state, Test test) {
+  bool is_found = false;
+  state.runners.for_each([&](const runner& busy) { is_found = is_found || test(busy); });
+  return is_found;
+}
+
+// A task that waits within its queue is left out, since it may be waiting for this thread.
+bool is_used_by_another_thread(queue_state& state, frame_use use) {
+  return use.is_reading || has_runner(state, [&](const runner& busy) {
+           return busy.current->observer == use.of_tasks && busy.nested_wait == nullptr &&
+                  is_executing_elsewhere(busy);
+         });
+}
+
+// Their continuations may be ahead of the handler that aborts.
+void keep_from_resuming(queue_state& state, frame_use use) {
+  state.runners.for_each([&](const runner& busy) {
+    serializer* serial = serializer_of(busy);
+    if (serial != nullptr && busy.current->observer == use.of_tasks) serial->hold_for_ever();
   });
 }
 
@@ -64,13 +87,15 @@ bool does_another_thread_run(engine& queue) {
   const bool expects_one = role.threads > 1 || queue.home().threads.has_another();
   const instant until = real_now() + (expects_one ? ticks{probe_timeout} : ticks{brief_probe_timeout});
   while (!*was_called && real_now() < until) std::this_thread::sleep_for(between_checks);
-  return is_any_task_executing(queue) || *was_called;
+  return queue.inspect([](queue_state& state) { return has_runner(state, is_executing_elsewhere); }) ||
+         *was_called;
 }
 
 [[noreturn]] void abort_before_use_after_free() noexcept {
   std::ignore = std::fputs(
       "weir: a coroutine was destroyed while its tasks refer to a range that it lent them, and no other "
-      "thread can run them to their end. Pass the range with std::move, or take each input by value.\n",
+      "thread can run them to their end. Pass a container with std::move, or take each input by value, "
+      "naming its type.\n",
       stderr);
   std::abort();
 }
@@ -82,10 +107,17 @@ void operation::cancel_and_join() noexcept {
   if (effect_ != on_cancel::stops_borrowing_tasks) return;
   const bool can_wait = !is_within_work_of(*engine_);
   const busy_scope busy{user_code::may_block};
-  while (can_wait && !has_ended(*engine_, *this) && does_another_thread_run(*engine_)) {
+  const auto is_in_use = [&](queue_state& state) { return is_used_by_another_thread(state, use_of_frame()); };
+  while (!has_ended(*engine_, *this) &&
+         (engine_->inspect(is_in_use) || (can_wait && does_another_thread_run(*engine_)))) {
     std::this_thread::sleep_for(between_checks);
   }
-  if (!lends_inputs() || has_ended(*engine_, *this)) return;
+  const bool has_dangling_inputs = engine_->inspect([&](queue_state& state) {
+    if (!is_suspended || !use_of_frame().lends_inputs) return false;
+    keep_from_resuming(state, use_of_frame());
+    return true;
+  });
+  if (!has_dangling_inputs) return;
 
   // An executor that has stopped for good will never resume them, and then no harm is done.
   const thread_role role = post_if_alive(*engine_, [] { abort_before_use_after_free(); });
