@@ -67,7 +67,7 @@ TEST_F(compression, stays_on_a_file_whose_name_or_type_says_gzip) {
 
 TEST_F(compression, that_is_damaged_fails_the_item_but_hides_no_status) {
   run(R"sh(fetch text "$API/{}?header=Content-Encoding:gzip"; echo $?
-           fetch again "$API/{}?status=429,404&header=Retry-After:0&header=Content-Encoding:gzip")sh");
+           fetch again "$API/{}?status=429,404&header=Content-Encoding:gzip")sh");
   EXPECT_EQ(out, "1\n");
   EXPECT_THAT(err, HasSubstr("gzip data is damaged"));
   EXPECT_THAT(err, HasSubstr("HTTP 404"));
