@@ -7,6 +7,7 @@ weir_add_library(core
   failure.cpp
   trace.cpp
   validate.cpp
+  runtime/task_slabs.cpp
   runtime/unobserved.cpp
   core/admission.cpp
   core/attempt_report.cpp

@@ -58,7 +58,7 @@ class task_queue {
   /// If memory runs out it throws `std::bad_alloc`, and the queue is unchanged.
   template <class Task>
   job<detail::value_of<Task>> add(Task&& task, const task_options& options = {}) {
-    detail::task_ref added = detail::make_task(std::forward<Task>(task));
+    detail::task_ref added = detail::make_task(std::forward<Task>(task), engine_.get());
     submit(*added, options);
     return detail::access::make<job<detail::value_of<Task>>>(std::move(added));
   }

@@ -1,5 +1,6 @@
 #include "runtime/engine.hpp"
 
+#include <memory>
 #include <utility>
 
 #include "runtime/unobserved.hpp"
@@ -114,6 +115,13 @@ void engine::reset_timer() {
 
 // --- Lifetime
 
+void* engine::allocate_in_slab(std::size_t size) {
+  constexpr std::int64_t deep_backlog = 4096;
+  if (size > task_slabs::largest_object || adopted_.load(std::memory_order_relaxed) < deep_backlog)
+    return nullptr;
+  return slabs_.allocate(size);
+}
+
 void engine::adopt(task& added) noexcept {
   added.owner = this;
   if (adopted_.fetch_add(1, std::memory_order_relaxed) != 0) return;
@@ -156,6 +164,10 @@ void engine::release_executor() noexcept {
 
 // --- What task.hpp declares
 
+void* allocate_in_slab(engine& owner, std::size_t size) { return owner.allocate_in_slab(size); }
+
+void deallocate_in_slab(void* memory) noexcept { task_slabs::deallocate(memory); }
+
 void dispose(task* unreferenced) noexcept {
   engine* owner = unreferenced->owner;
   if (owner != nullptr && unreferenced->failed && !unreferenced->was_read && !unreferenced->is_permit) {
@@ -167,7 +179,12 @@ void dispose(task* unreferenced) noexcept {
           cause_of(errc::cancelled, "cancelled before the queue had accepted it, so it never ran"));
     }
   }
-  delete unreferenced;
+  if (unreferenced->is_in_slab) {
+    std::destroy_at(unreferenced);
+    task_slabs::deallocate(unreferenced);
+  } else {
+    delete unreferenced;
+  }
   if (owner != nullptr) owner->disown();
 }
 

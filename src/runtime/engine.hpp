@@ -13,6 +13,7 @@
 // The path that every task takes is flattened into a few functions, and `noinline` marks what is rare.
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -25,6 +26,7 @@
 #include "runtime/execution/context.hpp"
 #include "runtime/execution/spin_mutex.hpp"
 #include "runtime/queue_state.hpp"
+#include "runtime/task_slabs.hpp"
 
 namespace weir::detail::inline WEIR_ABI {
 
@@ -77,6 +79,9 @@ class engine final : public context_user, public std::enable_shared_from_this<en
   /// `task_queue::add`. Throws `std::bad_alloc` with the queue unchanged.
   [[gnu::flatten]] void add(task& added, const task_options& options);
 
+  /// Null unless there are enough tasks to fill slabs, and the task is small.
+  [[nodiscard]] void* allocate_in_slab(std::size_t size);
+
   /// Lets a task keep the engine alive, until `disown`. Comes before it is added, outside the lock.
   void adopt(task& added) noexcept;
   /// May destroy the engine.
@@ -124,6 +129,7 @@ class engine final : public context_user, public std::enable_shared_from_this<en
 
   // Tasks share one reference to the engine, so that each spends only a plain pointer on it.
   std::atomic<std::int64_t> adopted_{0};
+  task_slabs slabs_;
 
   spin_mutex mutex_;  // Guards all that follows, and the fall of `adopted_` to zero.
   queue_state state_;

@@ -69,6 +69,33 @@ TEST_F(memory, a_deep_backlog_gives_its_memory_back_while_the_queue_lives) {
   EXPECT_LT(bytes_in_use() - before, flat);
 }
 
+TEST_F(memory, a_deep_backlog_reuses_the_memory_between_jobs_that_are_kept) {
+  weir::task_queue queue{io};
+  std::vector<weir::job<int>> kept;
+  const auto add_and_keep_a_few = [&] {
+    for (int id = 0; id < 100'000; ++id) {
+      weir::job<int> added = queue.add([id] { return id; });
+      if (id % 200 == 0) kept.push_back(std::move(added));
+    }
+    time.run();
+  };
+  add_and_keep_a_few();
+  const std::int64_t before = bytes_in_use();
+  add_and_keep_a_few();
+  add_and_keep_a_few();
+  EXPECT_LT(bytes_in_use() - before, flat);
+  for (int index = 0; weir::job<int> & each : kept) EXPECT_EQ(each.get(), index++ * 200 % 100'000);
+}
+
+TEST_F(memory, a_deep_backlog_allocates_for_hundreds_of_tasks_at_once) {
+  weir::task_queue queue{io};
+  for (int id = 0; id < 10'000; ++id) queue.add([id] { return id; }).detach();
+  const std::int64_t before = allocations;
+  for (int id = 0; id < 100'000; ++id) queue.add([id] { return id; }).detach();
+  EXPECT_LT(allocations - before, 1000);
+  time.run();
+}
+
 TEST_F(memory, a_map_allocates_nothing_for_each_input) {
   const std::int64_t before = allocations;
   run([&]() -> asio::awaitable<void> {

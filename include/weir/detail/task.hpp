@@ -3,6 +3,7 @@
 // A task, with its type erased: one allocation holds its place in the scheduler, its callable and its result.
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -65,6 +66,7 @@ class task : public entry {
   bool records_own_call : 1 = false;
   /// It is an item of a batch that may become that batch's next input.
   bool is_reusable : 1 = false;
+  bool is_in_slab : 1 = false;
   bool : 0;  // A new byte, since the rest change while other threads read those above.
   bool has_callable : 1 = false;
   bool was_read : 1 = false;
@@ -91,6 +93,10 @@ class task : public entry {
   /// a small task fit the allocator's fastest size class.
   std::uint64_t id_or_runner = 0;
 };
+
+/// Memory aligned to 8 for a task that `owner` is about to adopt, or null if it should come from `new`.
+[[nodiscard]] void* allocate_in_slab(engine& owner, std::size_t size);
+void deallocate_in_slab(void* memory) noexcept;
 
 /// Reports the task's failure if nobody read it, and deletes the task.
 void dispose(task* unreferenced) noexcept;

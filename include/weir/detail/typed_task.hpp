@@ -3,6 +3,7 @@
 // The thin typed layer over `task`: calling a callable, and driving coroutines.
 
 #include <memory>
+#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -120,10 +121,22 @@ class closure_task final : public callable_task<closure_task<F>, task_traits<F>,
   };
 };
 
+/// An `owner`, if one is given, must adopt the task or outlive it.
 template <class F>
-task_ref make_task(F&& callable) {
+task_ref make_task(F&& callable, engine* owner = nullptr) {
   if constexpr (task_traits<std::decay_t<F>>::is_valid && can_be_kept<F>()) {
-    return task_ref{new closure_task<std::decay_t<F>>(std::in_place, std::forward<F>(callable))};
+    using type = closure_task<std::decay_t<F>>;
+    const bool may_use_slab = owner != nullptr && alignof(type) == 8;
+    void* const memory = may_use_slab ? detail::allocate_in_slab(*owner, sizeof(type)) : nullptr;
+    if (memory == nullptr) return task_ref{new type(std::in_place, std::forward<F>(callable))};
+    try {
+      task_ref made{::new (memory) type(std::in_place, std::forward<F>(callable))};
+      made->is_in_slab = true;
+      return made;
+    } catch (...) {
+      detail::deallocate_in_slab(memory);
+      throw;
+    }
   } else {
     return nullptr;
   }
