@@ -117,9 +117,8 @@ void engine::reset_timer() {
 
 void* engine::allocate_in_slab(std::size_t size) {
   constexpr std::int64_t deep_backlog = 4096;
-  if (size > task_slabs::largest_object || adopted_.load(std::memory_order_relaxed) < deep_backlog)
-    return nullptr;
-  return slabs_.allocate(size);
+  const bool is_deep = adopted_.load(std::memory_order_relaxed) >= deep_backlog;
+  return is_deep && size <= task_slabs::largest_object ? slabs_.allocate(size) : nullptr;
 }
 
 void engine::adopt(task& added) noexcept {

@@ -67,8 +67,9 @@ task_slabs::~task_slabs() {
 void* task_slabs::allocate(std::size_t size) {
   const std::scoped_lock lock{mutex_};
   auto& [with_room, spare] = class_of(size);
-  if (with_room.empty())
+  if (with_room.empty()) {
     with_room.push_back(spare != nullptr ? *std::exchange(spare, nullptr) : *new slab{*this, size});
+  }
   slab& chosen = *with_room.front();
   slot* const taken = chosen.take();
   if (chosen.is_full()) list<slab>::remove(chosen);
